@@ -1,0 +1,66 @@
+/*
+ * block.h
+ *		Where a key lies in a blocked layer.
+ *
+ * A 512-bit block is cut into 2, 4 or 8 equal lanes, and a key sets one bit in
+ * each: the i'th byte of its hash picks the bit in lane i.  A key that takes
+ * several blocks remixes its hash for each further one.
+ */
+#ifndef BF_BLOCK_H
+#define BF_BLOCK_H
+
+#include "core/hash.h"
+#include "core/kind.h"
+
+#define BF_BLOCK_BYTES 64
+#define BF_BLOCK_BITS 512
+#define BF_BLOCK_WORDS 8
+#define BF_MAX_BLOCKS_PER_KEY 4
+
+BF_INLINE uint32_t
+bf_block_count(const BfLayer *layer)
+{
+	return (uint32_t) (layer->bits / BF_BLOCK_BITS);
+}
+
+/* The multiplication frees the choice of block from the choice of bits. */
+BF_INLINE uint32_t
+bf_block_of(uint64_t hash, uint32_t blocks)
+{
+	return (uint32_t) ((((hash * BF_GOLDEN) >> 32) * blocks) >> 32);
+}
+
+BF_INLINE unsigned
+bf_bit_in_block(uint64_t hash, unsigned lanes, unsigned lane)
+{
+	unsigned lane_bits = BF_BLOCK_BITS / lanes;
+
+	return lane * lane_bits + ((unsigned) (hash >> (8 * lane)) & (lane_bits - 1));
+}
+
+/*
+ * bf_bit_in_block() for SIMD kernels, by 64-bit word: the shift that brings the
+ * word's byte of the hash down, and where the word starts in its lane.  XOR of
+ * the two is a shift count below 64 in just the word that holds the bit.
+ */
+typedef struct BfWordLayout
+{
+	int64_t hash_shift[BF_BLOCK_WORDS];
+	int64_t first_bit[BF_BLOCK_WORDS];
+} BfWordLayout;
+
+BF_INLINE const BfWordLayout *
+bf_word_layout(unsigned lanes)
+{
+	static const BfWordLayout layouts[] = {
+		{{0, 0, 0, 0, 8, 8, 8, 8}, {0, 64, 128, 192, 0, 64, 128, 192}},
+		{{0, 0, 8, 8, 16, 16, 24, 24}, {0, 64, 0, 64, 0, 64, 0, 64}},
+		{{0, 8, 16, 24, 32, 40, 48, 56}, {0}},
+	};
+
+	return &layouts[lanes / 4];
+}
+
+extern void bf_blocked_plan(BfLayer *layer);
+
+#endif

@@ -1,0 +1,69 @@
+/*
+ * budget.c
+ *		How a filter shares its target error rate among layers.
+ */
+#include "core/budget.h"
+
+#include "core/filter.h"
+#include "core/sizing.h"
+
+#include <math.h>
+
+/* Each later layer's share of what is left, so the rates never sum to the target. */
+#define NEXT_SHARE 0.25
+
+/* With less of the target left than this, no layer could keep it. */
+#define LEAST_SHARE 1e-6
+
+static BfLayer
+plan_layer(const BfKind *kind, uint64_t capacity, double limit)
+{
+	BfLayer layer = {.capacity = BF_MIN(capacity, BF_MAX_CAPACITY), .limit = limit};
+
+	kind->plan(&layer);
+	return layer;
+}
+
+BfLayer
+bf_plan_first_layer(const BfKind *kind, double target, uint64_t capacity)
+{
+	return plan_layer(kind, capacity, target * BF_FIRST_SHARE);
+}
+
+BfLayer
+bf_plan_next_layer(const BfKind *kind, double target, double spent, uint64_t capacity)
+{
+	double left = target - spent;
+	BfLayer layer;
+
+	/* A union can leave nothing.  Then at least add little to the rate. */
+	if (left < target * LEAST_SHARE)
+		left = target * (1 - BF_FIRST_SHARE);
+	layer = plan_layer(kind, capacity, left * NEXT_SHARE);
+	layer.screened = (uint16_t) (fmin(spent, BF_MAX_RATE) * 65536);
+	return layer;
+}
+
+uint64_t
+bf_layer_room(const BfLayer *layer, BfStats stats, double limit)
+{
+	double positions = bf_layer_positions(layer);
+	double room = 0;
+
+	/* The worst case: every further key sets bits that were all clear. */
+	if (stats.error_rate > 0)
+		room = (double) stats.bits_set / positions *
+			   (pow(limit / stats.error_rate, 1 / positions) - 1);
+	/* That is far too cautious for a sparse layer, whose plan holds. */
+	if (limit >= layer->limit && stats.error_rate < limit)
+		room = fmax(room, (double) layer->capacity - stats.keys);
+	if (room < fmax(1, stats.keys * BF_LEAST_ROOM))
+		return stats.bits_set == 0;
+	return (uint64_t) fmin(room, (double) BF_MAX_CAPACITY);
+}
+
+bool
+bf_misses_target(double rate, double target)
+{
+	return target > 0 && rate > target * (1 + 1e-9);
+}

@@ -1,0 +1,188 @@
+/*
+ * builder.c
+ *		Adding keys to a filter, which grows so as to keep its error rate.
+ *
+ * Keys are never counted, since repeats cannot be told from new ones.  The bits
+ * say how much room is left, and are measured again when that is used up.
+ */
+#include "core/builder.h"
+
+#include "core/budget.h"
+#include "core/format.h"
+
+#include <math.h>
+
+/* Small filters grow fourfold, for few layers, and large ones twofold, for space. */
+#define LARGE_CAPACITY 1000000
+
+void
+bf_builder_init(BfBuilder *builder, BfFilter *filter, const BfHost *host)
+{
+	*builder = (BfBuilder){
+		.filter = filter, .host = host, .screen = filter->layer_count > 1, .spent = -1};
+}
+
+void
+bf_builder_set_ceiling(BfBuilder *builder, uint64_t keys)
+{
+	builder->ceiling = keys;
+	builder->room = BF_MIN(builder->room, keys);
+}
+
+static BfLayer *
+newest_layer(const BfBuilder *builder)
+{
+	return &builder->filter->layers[builder->filter->layer_count - 1];
+}
+
+static uint64_t
+measure_room(BfBuilder *builder)
+{
+	const BfFilter *filter = builder->filter;
+	const BfLayer *layer;
+	double limit;
+	uint64_t room;
+
+	if (filter->layer_count == 0)
+		return 0;
+	if (filter->target == 0)
+		return UINT64_MAX;
+	if (builder->spent < 0)
+	{
+		builder->spent = 0;
+		for (int i = 0; i < filter->layer_count - 1; i++)
+			builder->spent +=
+				bf_measure_layer(filter->kind, &filter->layers[i]).error_rate;
+	}
+	layer = newest_layer(builder);
+	builder->newest = bf_measure_layer(filter->kind, layer);
+
+	/* After a union, the other layers may have used part of this one's share. */
+	limit = layer->limit;
+	if (builder->spent < filter->target)
+		limit = fmin(limit, (filter->target - builder->spent) * BF_FIRST_SHARE);
+	room = bf_layer_room(layer, builder->newest, limit);
+
+	if (builder->ceiling > 0)
+	{
+		double left = (double) builder->ceiling - builder->newest.keys;
+
+		room =
+			left < (double) builder->ceiling / 64 ? 0 : BF_MIN(room, (uint64_t) left);
+	}
+	return room;
+}
+
+static bool
+has_room(BfBuilder *builder)
+{
+	if (builder->room == 0 && !builder->full)
+	{
+		builder->room = measure_room(builder);
+		builder->full = builder->room == 0;
+	}
+	return !builder->full;
+}
+
+static size_t
+drop_matches(const BfFilter *filter, uint64_t *hashes, size_t count)
+{
+	uint8_t found[BF_BATCH];
+	size_t left = 0;
+
+	bf_probe(filter, hashes, count, found);
+	for (size_t i = 0; i < count; i++)
+	{
+		hashes[left] = hashes[i];
+		left += !found[i];
+	}
+	return left;
+}
+
+size_t
+bf_fill(BfBuilder *builder, uint64_t *hashes, size_t count)
+{
+	while (count > 0)
+	{
+		size_t taken;
+
+		/* Near the end, repeats must not use up room or start a new layer. */
+		if (builder->screen || !has_room(builder) || builder->room <= count)
+		{
+			builder->screen = true;
+			count = drop_matches(builder->filter, hashes, count);
+			if (count == 0 || !has_room(builder))
+				break;
+		}
+		taken = (size_t) BF_MIN(builder->room, count);
+		count -= taken;
+		builder->room -= taken;
+		builder->filter->kind->add(newest_layer(builder), hashes + count, taken);
+	}
+	return count;
+}
+
+static BfStatus
+start_layer(BfBuilder *builder, const BfLayer *layer, double spent)
+{
+	BfStatus status = bf_append_layer(builder->filter, layer, builder->host);
+
+	if (status == BF_OK)
+	{
+		bf_builder_init(builder, builder->filter, builder->host);
+		builder->spent = spent;
+		builder->room = layer->capacity;
+	}
+	return status;
+}
+
+BfStatus
+bf_builder_start(BfBuilder *builder, const BfLayer *layer)
+{
+	return start_layer(builder, layer, 0);
+}
+
+static BfStatus
+grow(BfBuilder *builder)
+{
+	const BfFilter *filter = builder->filter;
+	double spent = builder->spent + builder->newest.error_rate;
+	uint64_t last;
+	uint64_t capacity;
+	BfLayer layer;
+
+	if (filter->layer_count == 0)
+	{
+		layer =
+			bf_plan_first_layer(filter->kind, filter->target,
+								BF_MAX(builder->expected_keys, BF_DEFAULT_CAPACITY));
+		return bf_builder_start(builder, &layer);
+	}
+
+	last = BF_MAX(newest_layer(builder)->capacity, (uint64_t) builder->newest.keys + 1);
+	capacity = BF_MAX(last * (last < LARGE_CAPACITY ? 4 : 2), builder->expected_keys);
+	/* Near the size limit, a smaller layer is better than none. */
+	do
+	{
+		layer = bf_plan_next_layer(filter->kind, filter->target, spent, capacity);
+		capacity -= capacity / 8;
+	} while (!bf_layer_fits(filter, &layer) && capacity > last / 16 + 8);
+	return start_layer(builder, &layer, spent);
+}
+
+BfStatus
+bf_add(BfBuilder *builder, uint64_t *hashes, size_t count)
+{
+	BfStatus status = BF_OK;
+
+	while (status == BF_OK && (count = bf_fill(builder, hashes, count)) > 0)
+		status = grow(builder);
+	return status;
+}
+
+BfStatus
+bf_add_if_absent(BfBuilder *builder, uint64_t hash, bool *added)
+{
+	*added = !bf_probe_one(builder->filter, hash);
+	return *added ? bf_add(builder, &hash, 1) : BF_OK;
+}

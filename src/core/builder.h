@@ -1,0 +1,46 @@
+/*
+ * builder.h
+ *		Adding keys to a filter, which grows so as to keep its error rate.
+ */
+#ifndef BF_BUILDER_H
+#define BF_BUILDER_H
+
+#include "core/filter.h"
+
+typedef struct BfBuilder
+{
+	BfFilter *filter; /* its newest layer is written in place */
+	const BfHost *host;
+
+	uint64_t expected_keys; /* the least capacity of the next layer */
+	uint64_t ceiling;       /* 0 for none */
+
+	uint64_t room; /* keys that the newest layer takes before it is measured again */
+	bool screen;   /* skip keys that the filter already matches */
+	bool full;
+	BfStats newest; /* as last measured */
+	double spent;   /* the older layers' summed error rates, or -1 if not measured */
+} BfBuilder;
+
+/* Call again after changing the filter by other means. */
+extern void bf_builder_init(BfBuilder *builder, BfFilter *filter, const BfHost *host);
+
+/* Makes a new layer count as full at about this many keys. */
+extern void bf_builder_set_ceiling(BfBuilder *builder, uint64_t keys);
+
+/* Gives a filter with no layers its first. */
+extern BfStatus bf_builder_start(BfBuilder *builder, const BfLayer *layer);
+
+/*
+ * Adds as many of at most BF_BATCH hashes as fit without a new layer.  Returns
+ * how many did not, which it moves to the front.
+ */
+extern size_t bf_fill(BfBuilder *builder, uint64_t *hashes, size_t count);
+
+/* Adds at most BF_BATCH hashes, and overwrites the array. */
+extern BfStatus bf_add(BfBuilder *builder, uint64_t *hashes, size_t count);
+
+/* Adds one hash unless the filter matches it, and says which. */
+extern BfStatus bf_add_if_absent(BfBuilder *builder, uint64_t hash, bool *added);
+
+#endif

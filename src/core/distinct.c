@@ -1,0 +1,136 @@
+/*
+ * distinct.c
+ *		Counting distinct hashes in bounded memory.
+ */
+#include "core/distinct.h"
+
+#define AHEAD 16
+
+void
+bf_distinct_init(BfDistinct *set, size_t limit, const BfHost *host)
+{
+	size_t slots = 4;
+
+	while (slots < 2 * limit)
+		slots *= 2;
+	*set = (BfDistinct){.host = host, .mask = slots - 1, .limit = limit};
+	set->slots = host->alloc(host->context, slots * sizeof(uint64_t));
+}
+
+void
+bf_distinct_release(BfDistinct *set)
+{
+	set->host->free(set->slots);
+}
+
+BF_INLINE bool
+is_sampled(const BfDistinct *set, uint64_t hash)
+{
+	return hash <= UINT64_MAX >> set->halvings;
+}
+
+/* Sampling fixes the high bits, and integer keys can be chosen to fix the low ones. */
+BF_INLINE size_t
+home_slot(const BfDistinct *set, uint64_t hash)
+{
+	return (size_t) (hash ^ (hash >> 21) ^ (hash >> 42)) & set->mask;
+}
+
+/* Returns whether the hash is new. */
+BF_INLINE bool
+insert(BfDistinct *set, uint64_t hash)
+{
+	size_t slot = home_slot(set, hash);
+	bool is_new;
+
+	if (hash == 0)
+	{
+		is_new = !set->has_zero;
+		set->has_zero = true;
+	}
+	else
+	{
+		while (set->slots[slot] != 0 && set->slots[slot] != hash)
+			slot = (slot + 1) & set->mask;
+		is_new = set->slots[slot] == 0;
+		set->slots[slot] = hash;
+	}
+	set->held += is_new;
+	return is_new;
+}
+
+/* Starting after a free slot, each hash is put back no later than where it was. */
+static void
+halve(BfDistinct *set)
+{
+	size_t start = 0;
+
+	while (set->slots[start] != 0)
+		start++;
+	set->halvings++;
+	set->held = set->has_zero;
+	for (size_t i = 1; i <= set->mask; i++)
+	{
+		uint64_t *slot = &set->slots[(start + i) & set->mask];
+		uint64_t hash = *slot;
+
+		*slot = 0;
+		if (hash - 1 < UINT64_MAX >> set->halvings)
+			insert(set, hash);
+	}
+}
+
+void
+bf_distinct_add(BfDistinct *set, const uint64_t *hashes, size_t count)
+{
+	uint64_t sample[BF_BATCH];
+
+	for (size_t done = 0; done < count; done += BF_BATCH)
+	{
+		size_t end = BF_MIN(count, done + BF_BATCH);
+		size_t sampled = 0;
+
+		for (size_t i = done; i < end; i++)
+		{
+			sample[sampled] = hashes[i];
+			sampled += is_sampled(set, hashes[i]);
+		}
+		for (size_t i = 0; i < sampled; i++)
+		{
+			if (i + AHEAD < sampled)
+				__builtin_prefetch(&set->slots[home_slot(set, sample[i + AHEAD])]);
+			if (is_sampled(set, sample[i]))
+				insert(set, sample[i]);
+			while (set->held > set->limit)
+				halve(set);
+		}
+	}
+}
+
+uint64_t
+bf_distinct_count(const BfDistinct *set)
+{
+	return (uint64_t) set->held << set->halvings;
+}
+
+size_t
+bf_drop_repeats(uint64_t *hashes, size_t count, const BfHost *host)
+{
+	BfDistinct seen;
+	size_t kept = 0;
+
+	bf_distinct_init(&seen, count, host);
+	for (size_t i = 0; i < count; i++)
+	{
+		uint64_t hash = hashes[i];
+
+		if (i % (64 * (size_t) BF_BATCH) == 0)
+			host->poll();
+		if (i + AHEAD < count)
+			__builtin_prefetch(&seen.slots[home_slot(&seen, hashes[i + AHEAD])]);
+		hashes[kept] = hash;
+		kept += insert(&seen, hash);
+	}
+	bf_distinct_release(&seen);
+	return kept;
+}

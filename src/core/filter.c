@@ -1,0 +1,113 @@
+/*
+ * filter.c
+ *		Probing and measuring a filter, layer by layer.
+ */
+#include "core/filter.h"
+
+#include "core/format.h"
+
+void
+bf_init(BfFilter *filter, const BfKind *kind, double target)
+{
+	filter->kind = kind;
+	filter->target = target;
+	filter->key_type.length = 0;
+	filter->layer_count = 0;
+}
+
+BfStatus
+bf_append_layer(BfFilter *filter, const BfLayer *layer, const BfHost *host)
+{
+	BfLayer added = *layer;
+
+	if (filter->layer_count == BF_MAX_LAYERS)
+		return BF_TOO_MANY_LAYERS;
+	if (!bf_layer_fits(filter, layer))
+		return BF_TOO_LARGE;
+	added.data = host->alloc(host->context, (size_t) bf_layer_bytes(layer));
+	added.owned = true;
+	filter->layers[filter->layer_count++] = added;
+	return BF_OK;
+}
+
+void
+bf_release(BfFilter *filter, const BfHost *host)
+{
+	for (int i = 0; i < filter->layer_count; i++)
+		if (filter->layers[i].owned)
+			host->free(filter->layers[i].data);
+	filter->layer_count = 0;
+}
+
+void
+bf_probe(const BfFilter *filter, const uint64_t *hashes, size_t count, uint8_t *found)
+{
+	uint8_t in_layer[BF_BATCH];
+
+	if (filter->layer_count == 0)
+		memset(found, 0, count);
+	else
+		filter->kind->probe(&filter->layers[0], hashes, count, found);
+	for (int i = 1; i < filter->layer_count; i++)
+	{
+		filter->kind->probe(&filter->layers[i], hashes, count, in_layer);
+		for (size_t j = 0; j < count; j++)
+			found[j] |= in_layer[j];
+	}
+}
+
+bool
+bf_probe_stored(const BfFilter *filter, uint64_t hash, BfFetch fetch, void *source)
+{
+	/* The newest layer is the largest, so the likeliest to hold the key. */
+	for (int i = filter->layer_count - 1; i >= 0; i--)
+		if (filter->kind->probe_stored(&filter->layers[i], hash, fetch, source))
+			return true;
+	return false;
+}
+
+BfStats
+bf_measure_layer(const BfKind *kind, const BfLayer *layer)
+{
+	size_t bytes = (size_t) bf_layer_bytes(layer);
+	BfTally tally = {0};
+
+	for (size_t at = 0; at < bytes; at += BF_PIECE)
+		kind->tally(layer, layer->data + at, BF_MIN(bytes - at, BF_PIECE), &tally);
+	return kind->stats(layer, &tally);
+}
+
+void
+bf_sum_stats(BfStats *total, const BfLayer *layer, BfStats stats)
+{
+	total->bits_set += stats.bits_set;
+	total->error_rate += stats.error_rate * (1 - total->error_rate);
+	/* A new key that an older layer matched by chance was not added to this one. */
+	total->keys += stats.keys / (1 - layer->screened / 65536.0);
+}
+
+BfStats
+bf_measure(const BfFilter *filter)
+{
+	BfStats total = {0};
+
+	for (int i = 0; i < filter->layer_count; i++)
+		bf_sum_stats(&total, &filter->layers[i],
+					 bf_measure_layer(filter->kind, &filter->layers[i]));
+	return total;
+}
+
+bool
+bf_is_empty(const BfFilter *filter)
+{
+	for (int i = 0; i < filter->layer_count; i++)
+	{
+		const BfLayer *layer = &filter->layers[i];
+
+		/* Every byte equals the one after it, and the first is zero. */
+		if (layer->data[0] != 0 || memcmp(layer->data, layer->data + 1,
+										  (size_t) bf_layer_bytes(layer) - 1) != 0)
+			return false;
+	}
+	return true;
+}

@@ -1,0 +1,81 @@
+/*
+ * filter.h
+ *		A filter: a kind, a key type, a target error rate and a list of layers.
+ *		A key is maybe present if any layer matches it.
+ */
+#ifndef BF_FILTER_H
+#define BF_FILTER_H
+
+#include "core/key_type.h"
+#include "core/kind.h"
+
+/* Twice this, as hexadecimal text, still fits the server's limit of 1 GB. */
+#define BF_MAX_MEGABYTES 500
+#define BF_MAX_BYTES ((uint64_t) BF_MAX_MEGABYTES * 1024 * 1024)
+#define BF_MAX_LAYERS 64
+
+#define BF_MIN_RATE 1e-9
+#define BF_MAX_RATE 0.5
+#define BF_DEFAULT_RATE 0.01
+#define BF_DEFAULT_CAPACITY 1000
+
+/* Far more than any layer can hold, and small enough that no plan overflows. */
+#define BF_MAX_CAPACITY UINT64_C(1000000000000)
+
+typedef enum BfStatus
+{
+	BF_OK,
+	BF_TOO_LARGE,
+	BF_TOO_MANY_LAYERS,
+	BF_MIXED_KINDS,
+	BF_MIXED_KEY_TYPES
+} BfStatus;
+
+typedef struct BfFilter
+{
+	const BfKind *kind;
+	double target; /* 0 for a fixed shape that never grows */
+	BfKeyType key_type;
+	int layer_count;
+	BfLayer layers[BF_MAX_LAYERS]; /* oldest first */
+} BfFilter;
+
+/* The bytes of a BfFilter that will never have more layers than this. */
+#define BF_FILTER_SIZE(count) (offsetof(BfFilter, layers) + (count) * sizeof(BfLayer))
+
+/* A filter with no layers, which holds no key. */
+extern void bf_init(BfFilter *filter, const BfKind *kind, double target);
+
+/* Appends a layer like this one, with no bit set. */
+extern BfStatus bf_append_layer(BfFilter *filter, const BfLayer *layer,
+								const BfHost *host);
+
+/* Frees the layers that the filter owns, and leaves it with none. */
+extern void bf_release(BfFilter *filter, const BfHost *host);
+
+/* Sets found[i] to 0 or 1 for each of at most BF_BATCH hashes. */
+extern void bf_probe(const BfFilter *filter, const uint64_t *hashes, size_t count,
+					 uint8_t *found);
+extern bool bf_probe_stored(const BfFilter *filter, uint64_t hash, BfFetch fetch,
+							void *source);
+
+BF_INLINE bool
+bf_probe_one(const BfFilter *filter, uint64_t hash)
+{
+	bool found = false;
+
+	/* No early exit: most keys are absent, and the cache misses overlap. */
+	for (int i = 0; i < filter->layer_count; i++)
+		found |= filter->kind->probe_one(&filter->layers[i], hash);
+	return found;
+}
+
+extern BfStats bf_measure_layer(const BfKind *kind, const BfLayer *layer);
+extern BfStats bf_measure(const BfFilter *filter);
+
+/* Adds a layer's figures to those of a whole filter, which start at zero. */
+extern void bf_sum_stats(BfStats *total, const BfLayer *layer, BfStats stats);
+
+extern bool bf_is_empty(const BfFilter *filter);
+
+#endif

@@ -1,0 +1,26 @@
+/*
+ * kernel.c
+ *		Choosing the kernel for this processor.
+ */
+#include "core/kernel.h"
+
+const BfKernel *const bf_kernels[] = {
+#ifdef BF_HAVE_X86_KERNELS
+	&bf_avx512_kernel, &bf_avx2_kernel,
+#endif
+#ifdef BF_HAVE_NEON_KERNEL
+	&bf_neon_kernel,
+#endif
+	&bf_portable_kernel, NULL};
+
+const BfKernel *bf_kernel = &bf_portable_kernel;
+
+void
+bf_choose_kernel(void)
+{
+	const BfKernel *const *kernel = bf_kernels;
+
+	while (!(*kernel)->available())
+		kernel++;
+	bf_kernel = *kernel;
+}

@@ -1,0 +1,123 @@
+/*
+ * kind.h
+ *		A layer, and the table of functions that makes a kind of filter.
+ */
+#ifndef BF_KIND_H
+#define BF_KIND_H
+
+#include "core/base.h"
+
+/* The most positions that one key touches in one layer. */
+#define BF_MAX_POSITIONS 64
+
+/* The most bytes that a kind fetches at once. */
+#define BF_MAX_FETCH 64
+
+/* One fixed-size array of bits.  A filter is a list of these. */
+typedef struct BfLayer
+{
+	/* The shape: where a key's bits lie depends on these alone. */
+	uint64_t bits;
+	uint8_t hashes; /* positions per key, in each block if there are blocks */
+	uint8_t blocks; /* blocks per key, or 0 */
+	uint32_t seed;  /* 0 unless the kind's construction picks one */
+
+	uint64_t capacity;
+	double limit;      /* the error rate at which it is full, or 0 for never */
+	uint16_t screened; /* 65536ths of new keys that older layers already matched */
+
+	size_t offset; /* of the bits in the stored image */
+	uint8_t *data; /* the bits, or NULL if they are not in memory */
+	bool owned;    /* data came from the host's allocator */
+} BfLayer;
+
+/* Sums over a layer's bits.  They can be gathered piece by piece. */
+typedef struct BfTally
+{
+	uint64_t bits_set;
+	double weight; /* the kind's own */
+} BfTally;
+
+/* What the bits say about a layer or a filter. */
+typedef struct BfStats
+{
+	uint64_t bits_set;
+	double error_rate;
+	double keys;
+} BfStats;
+
+/* Returns a range of a stored image, valid until the next call. */
+typedef const uint8_t *(*BfFetch)(void *source, size_t offset, size_t length);
+
+typedef struct BfKind
+{
+	uint8_t code; /* as stored */
+	const char *name;
+
+	/* Sets the smallest shape that holds the layer's capacity within its limit. */
+	void (*plan)(BfLayer *layer);
+	bool (*valid_shape)(const BfLayer *layer);
+
+	/* At most BF_BATCH hashes.  probe sets found[i] to 0 or 1. */
+	void (*add)(const BfLayer *layer, const uint64_t *hashes, size_t count);
+	void (*probe)(const BfLayer *layer, const uint64_t *hashes, size_t count,
+				  uint8_t *found);
+	bool (*probe_one)(const BfLayer *layer, uint64_t hash);
+
+	/* As probe_one, for a layer that is not in memory. */
+	bool (*probe_stored)(const BfLayer *layer, uint64_t hash, BfFetch fetch,
+						 void *source);
+
+	/* Lists the bits that a key touches, and returns how many. */
+	int (*positions)(const BfLayer *layer, uint64_t hash, uint64_t *positions);
+
+	/* A piece starts at a multiple of 64 bytes, and is at most BF_PIECE long. */
+	void (*tally)(const BfLayer *layer, const uint8_t *piece, size_t length,
+				  BfTally *tally);
+	BfStats (*stats)(const BfLayer *layer, const BfTally *tally);
+
+	/* Combine a piece of a layer into the same piece of one with its shape. */
+	void (*unite)(uint8_t *into, const uint8_t *from, size_t length);
+	void (*intersect)(uint8_t *into, const uint8_t *from, size_t length);
+
+	/* Adds a piece of a layer to one that is shorter by a whole factor. */
+	void (*fold)(const BfLayer *into, const BfLayer *from, size_t start, size_t length);
+} BfKind;
+
+/* Passes over a layer take this many bytes at a time, which stay in cache. */
+#define BF_PIECE 16384
+
+extern const BfKind bf_blocked_kind;
+extern const BfKind bf_classic_kind;
+
+/* Every kind, the default first, then NULL. */
+extern const BfKind *const bf_kinds[];
+
+extern const BfKind *bf_kind_by_code(unsigned code);
+
+BF_INLINE uint64_t
+bf_layer_bytes(const BfLayer *layer)
+{
+	return layer->bits / 8 + (layer->bits % 8 != 0);
+}
+
+BF_INLINE int
+bf_layer_positions(const BfLayer *layer)
+{
+	return layer->hashes * BF_MAX(layer->blocks, 1);
+}
+
+BF_INLINE bool
+bf_same_shape(const BfLayer *a, const BfLayer *b)
+{
+	return a->bits == b->bits && a->hashes == b->hashes && a->blocks == b->blocks &&
+		   a->seed == b->seed;
+}
+
+BF_INLINE bool
+bf_bit_is_set(const uint8_t *data, uint64_t bit)
+{
+	return (data[bit / 8] >> (bit % 8)) & 1;
+}
+
+#endif

@@ -1,0 +1,52 @@
+EXTENSION = bloomfilter
+MODULE_big = bloomfilter
+DATA = sql/bloomfilter--0.1.0.sql
+
+# Also right in a VPATH build.
+root := $(patsubst %/,%,$(dir $(firstword $(MAKEFILE_LIST))))
+
+OBJS := $(patsubst $(root)/%.c,%.o,$(sort $(wildcard $(root)/src/*.c $(root)/src/*/*.c)))
+REGRESS := $(filter-out bloomfilter--%,$(basename $(notdir $(sort $(wildcard $(root)/sql/*.sql)))))
+REGRESS_OPTS = --load-extension=bloomfilter --encoding=UTF8 --no-locale
+ISOLATION := $(basename $(notdir $(sort $(wildcard $(root)/test/isolation/specs/*.spec))))
+ISOLATION_OPTS = --inputdir=$(root)/test/isolation --load-extension=bloomfilter
+EXTRA_CLEAN = build
+
+# -O3 vectorises the kernels' loops.  Fused multiply-add would make sizes vary by processor.
+CORE_CFLAGS = -O3 -ffp-contract=off
+PG_CPPFLAGS = -I$(root)/src
+PG_CFLAGS = $(CORE_CFLAGS) -fvisibility=hidden
+SHLIB_LINK = -lm
+
+# The JIT compiler cannot inline functions that call hidden ones.
+override with_llvm = no
+
+# These install what is missing, PGXS too, so they must work without it.
+STANDALONE = demo test psql bench lint
+
+ifneq ($(filter $(STANDALONE),$(MAKECMDGOALS)),)
+
+export CORE_CFLAGS
+.PHONY: $(STANDALONE)
+
+demo:
+	@$(root)/test/with-cluster psql -X -q -f $(root)/test/demo.sql
+psql:
+	@$(root)/test/with-cluster psql
+test:
+	@$(root)/test/run $(SUITES)
+bench:
+	@$(root)/test/bench/run $(CASES)
+lint:
+	@$(root)/.ci/lint
+
+else
+
+PG_CONFIG ?= pg_config
+PGXS := $(shell $(PG_CONFIG) --pgxs)
+include $(PGXS)
+
+$(OBJS): $(wildcard $(root)/src/*/*.h)
+$(shell mkdir -p $(sort $(dir $(OBJS))))
+
+endif

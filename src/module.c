@@ -1,0 +1,25 @@
+/*
+ * module.c
+ *		What happens when the server loads the library.
+ */
+#include "postgres.h"
+
+#include "core/kernel.h"
+#include "type/compat.h"
+
+#include "utils/builtins.h"
+
+PG_MODULE_MAGIC;
+
+void
+_PG_init(void)
+{
+	bf_choose_kernel();
+}
+
+BF_SQL_FUNCTION(bf_sql_kernel);
+Datum
+bf_sql_kernel(PG_FUNCTION_ARGS)
+{
+	PG_RETURN_TEXT_P(cstring_to_text(bf_kernel->name));
+}

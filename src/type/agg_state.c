@@ -1,0 +1,289 @@
+/*
+ * agg_state.c
+ *		What bloom_agg holds for one group.
+ */
+#include "postgres.h"
+
+#include "core/combine.h"
+#include "core/format.h"
+#include "type/agg_state.h"
+#include "type/memory.h"
+#include "type/report.h"
+#include "type/value.h"
+
+#include "utils/memutils.h"
+
+/*
+ * If the capacity proves too low, the workers' filters cannot be merged, and
+ * their rates add.  So each stops at this share of the capacity, where its rate
+ * is a few percent of the target, and lists the rest.
+ */
+#define PARTIAL_FILL 0.55
+
+/* Likewise, merging leaves this much of the target until the last one has come. */
+#define PARTIAL_MERGE_SHARE 0.5
+
+typedef struct BfAggFilter
+{
+	BfHost host;
+	BfBuilder builder;
+	BfHashList batch; /* only its buffer is used */
+	BfFilter *filter;
+} BfAggFilter;
+
+static MemoryContext
+state_context(BfAggState *state)
+{
+	return GetMemoryChunkContext(state);
+}
+
+static const BfOptions *
+planned_copy(const BfOptions *options, MemoryContext context)
+{
+	BfOptions *copy = MemoryContextAlloc(context, sizeof(BfOptions));
+
+	*copy = *options;
+	bf_plan_options(copy);
+	return copy;
+}
+
+BfAggState *
+bf_agg_state_create(BfAggSetup *setup, MemoryContext context, const BfOptions *options)
+{
+	BfAggState *state = MemoryContextAlloc(context, sizeof(BfAggState));
+
+	if (setup->options == NULL)
+		setup->options = planned_copy(options, setup->context);
+	options = bf_same_options(options, setup->options) ? setup->options
+													   : planned_copy(options, context);
+	*state = (BfAggState){.input = &state->list, .options = options, .setup = setup};
+	bf_hash_list_init(&state->list, &setup->spool, context);
+	return state;
+}
+
+/* Gives the state a filter with no layers, and memory for one. */
+static BfAggFilter *
+start_filter(BfAggState *state)
+{
+	MemoryContext context = state_context(state);
+	BfAggFilter *shaped = MemoryContextAllocZero(context, sizeof(BfAggFilter));
+
+	shaped->host = bf_host(context);
+	shaped->filter = MemoryContextAlloc(context, BF_FILTER_SIZE(1));
+	bf_init(shaped->filter, state->options->kind, state->options->error_rate);
+	bf_builder_init(&shaped->builder, shaped->filter, &shaped->host);
+	state->shaped = shaped;
+	return shaped;
+}
+
+static void
+allow_more_layers(BfAggFilter *shaped)
+{
+	shaped->builder.filter = shaped->filter =
+		repalloc(shaped->filter, sizeof(BfFilter));
+}
+
+/* Adds the hashes that fit to the filter, and the rest to the list. */
+static void
+fill(BfAggState *state, uint64_t *hashes, size_t count)
+{
+	count = bf_fill(&state->shaped->builder, hashes, count);
+	bf_hash_list_add_many(&state->list, hashes, count);
+}
+
+static void
+flush_batch(BfAggState *state)
+{
+	BfHashList *batch = &state->shaped->batch;
+
+	if (batch->count > 0)
+		fill(state, batch->hashes, batch->count);
+	batch->count = 0;
+}
+
+static void
+add_list(BfBuilder *builder, const BfHashList *list, BfAggState *overflow)
+{
+	BfHashListScan scan;
+	const BfHashSource *source = bf_hash_list_scan(&scan, list);
+	uint64_t batch[BF_BATCH];
+	const uint64_t *hashes;
+	size_t count;
+
+	while ((count = source->next(source->state, &hashes)) > 0)
+	{
+		memcpy(batch, hashes, count * sizeof(uint64_t));
+		if (overflow != NULL)
+			fill(overflow, batch, count);
+		else
+			bf_check(bf_add(builder, batch, count));
+	}
+}
+
+/* Moves the list into the filter: all of it, or as much as fits without growing. */
+static void
+drain_list(BfAggState *state, bool grow)
+{
+	BfHashList listed = state->list;
+
+	bf_hash_list_init(&state->list, listed.spool, state_context(state));
+	add_list(&state->shaped->builder, &listed, grow ? NULL : state);
+	bf_hash_list_free(&listed);
+}
+
+static void
+take_shape(BfAggState *state)
+{
+	BfAggFilter *shaped = start_filter(state);
+
+	bf_check(bf_builder_start(&shaped->builder, &state->options->first_layer));
+	if (state->setup->partial)
+		bf_builder_set_ceiling(
+			&shaped->builder,
+			(uint64) ((double) state->options->capacity * PARTIAL_FILL) + 1);
+	shaped->batch.size =
+		Max(Min(bf_layer_bytes(shaped->filter->layers) / 16, BF_BATCH), 16);
+	shaped->batch.hashes =
+		MemoryContextAlloc(state_context(state), shaped->batch.size * sizeof(uint64_t));
+	state->input = &shaped->batch;
+	drain_list(state, false);
+}
+
+/* With one group at a time there is no memory to save by waiting. */
+static bool
+is_time_for_shape(const BfAggState *state)
+{
+	uint64 listed = bf_hash_list_length(&state->list) * sizeof(uint64_t);
+
+	if (state->options->capacity == 0)
+		return false;
+	return !state->setup->many_groups ||
+		   listed >= sizeof(BfAggFilter) + BF_FILTER_SIZE(1) +
+						 bf_layer_bytes(&state->options->first_layer);
+}
+
+void
+bf_agg_state_make_room(BfAggState *state)
+{
+	if (state->input != &state->list)
+		flush_batch(state);
+	else if (state->shaped == NULL && is_time_for_shape(state))
+		take_shape(state);
+	else
+		bf_hash_list_make_room(&state->list);
+}
+
+void
+bf_agg_state_add_filter(BfAggState *state, const BfFilter *filter)
+{
+	BfAggFilter *shaped = state->shaped ? state->shaped : start_filter(state);
+	BfUnion united;
+
+	allow_more_layers(shaped);
+	bf_union_init(&united, shaped->filter, &shaped->host);
+	if (state->options->capacity > 0)
+		united.share = PARTIAL_MERGE_SHARE;
+	bf_check(bf_unite(&united, filter));
+	bf_builder_init(&shaped->builder, shaped->filter, &shaped->host);
+}
+
+void
+bf_agg_state_add_hashes(BfAggState *state, const void *hashes, size_t count)
+{
+	bf_hash_list_add_many(&state->list, hashes, count);
+}
+
+/* Leaves the list empty, with at most one more layer for what did not fit. */
+static void
+absorb_list(BfAggState *state)
+{
+	BfAggFilter *shaped = state->shaped;
+	BfHashListScan scan;
+
+	if (bf_hash_list_length(&state->list) == 0)
+		return;
+	allow_more_layers(shaped);
+	if (shaped->builder.ceiling > 0)
+		bf_builder_init(&shaped->builder, shaped->filter, &shaped->host);
+	if (!shaped->builder.full)
+		drain_list(state, false);
+	shaped->builder.expected_keys =
+		bf_count_distinct(bf_hash_list_scan(&scan, &state->list), &shaped->host);
+	shaped->builder.expected_keys += shaped->builder.expected_keys / 64;
+	drain_list(state, true);
+}
+
+const BfFilter *
+bf_agg_state_pack(BfAggState *state, Size limit)
+{
+	uint64 size;
+
+	if (state->shaped != NULL)
+		flush_batch(state);
+	size = bf_hash_list_length(&state->list) * sizeof(uint64_t);
+	if (size + (state->shaped ? bf_image_size(state->shaped->filter) : 0) > limit)
+	{
+		if (state->shaped == NULL && state->options->capacity > 0)
+			take_shape(state);
+		else if (state->shaped == NULL)
+		{
+			BfLayer layer = bf_plan_foldable_layer(state->options->kind,
+												   state->options->error_rate);
+			BfAggFilter *shaped = start_filter(state);
+
+			bf_check(bf_append_layer(shaped->filter, &layer, &shaped->host));
+		}
+		absorb_list(state);
+	}
+	return state->shaped ? state->shaped->filter : NULL;
+}
+
+/* Builds in the current memory context, and leaves the state as it is. */
+static void
+build_from_list(const BfAggState *state, BfFilter *filter, const BfHost *host)
+{
+	BfHashListScan scan;
+	BfBuilder builder;
+
+	bf_init(filter, state->options->kind, state->options->error_rate);
+	if (state->options->capacity == 0)
+	{
+		bf_check(
+			bf_build_self_sized(filter, bf_hash_list_scan(&scan, &state->list), host));
+		return;
+	}
+	bf_builder_init(&builder, filter, host);
+	bf_check(bf_builder_start(&builder, &state->options->first_layer));
+	add_list(&builder, &state->list, NULL);
+}
+
+Datum
+bf_agg_state_result(BfAggState *state)
+{
+	BfHost host = bf_host(CurrentMemoryContext);
+	BfAggFilter *shaped = state->shaped;
+	BfFilter temporary;
+	BfFilter *filter = &temporary;
+	Datum result;
+
+	if (shaped == NULL)
+		build_from_list(state, filter, &host);
+	else
+	{
+		flush_batch(state);
+		if (state->input == &state->list)
+			bf_collapse(shaped->filter, &shaped->host);
+		absorb_list(state);
+		filter = shaped->filter;
+		if (state->options->capacity == 0)
+			bf_fold_to_fit(filter, &shaped->host);
+		if (filter->layer_count > 1)
+			bf_warn_if_over_target(filter, bf_measure(filter).error_rate);
+	}
+	if (state->key_type != NULL)
+		filter->key_type = *state->key_type;
+	result = bf_value_make(filter);
+	if (shaped == NULL)
+		bf_release(filter, &host);
+	return result;
+}

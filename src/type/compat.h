@@ -1,0 +1,28 @@
+/*
+ * compat.h
+ *		All that differs between PostgreSQL majors.  Include it after postgres.h.
+ */
+#ifndef BF_COMPAT_H
+#define BF_COMPAT_H
+
+#include "fmgr.h"
+
+#if PG_VERSION_NUM < 150001
+#error "PostgreSQL 15.1 or later is required"
+#endif
+
+#if PG_VERSION_NUM >= 160000
+#include "varatt.h"
+#define BF_SQL_FUNCTION(name) PG_FUNCTION_INFO_V1(name)
+#else
+/* The build hides all symbols, and before 16 the server does not mark its entry points.
+ */
+#undef PGDLLEXPORT
+#define PGDLLEXPORT __attribute__((visibility("default")))
+#define BF_SQL_FUNCTION(name)                                                          \
+	extern PGDLLEXPORT Datum name(PG_FUNCTION_ARGS);                                   \
+	PG_FUNCTION_INFO_V1(name)
+extern PGDLLEXPORT void _PG_init(void);
+#endif
+
+#endif

@@ -1,0 +1,102 @@
+/*
+ * key.c
+ *		Choosing the reader for a key.
+ */
+#include "postgres.h"
+
+#include "type/key_private.h"
+
+#include "catalog/pg_type.h"
+#include "utils/lsyscache.h"
+
+static BfKeyReader *
+citext_reader(const uint8 *codes, bool is_cstring)
+{
+	if (bf_load(codes + 1, BF_FOLDING_BYTES) != bf_case_folding())
+		ereport(
+			ERROR, errcode(ERRCODE_COLLATION_MISMATCH),
+			errmsg("bloom filter of citext keys was built under another case folding"),
+			errdetail(
+				"This database's locale or encoding lowers some letters differently, so the filter could miss keys."),
+			errhint("Build the filter again in this database."));
+	return bf_text_reader(is_cstring, true);
+}
+
+BfKeyReader *
+bf_key_reader(const uint8 *codes, Oid type, Oid collation)
+{
+	Oid base_type = getBaseType(type);
+	int given = bf_key_code(base_type);
+	bool is_cstring = base_type == NAMEOID || base_type == UNKNOWNOID;
+	BfKeyReader *reader;
+
+	if (given == BF_KEY_TEXT || (given == BF_KEY_CITEXT && codes[0] == BF_KEY_CITEXT))
+	{
+		if (codes[0] != BF_KEY_TEXT && codes[0] != BF_KEY_CITEXT)
+			return bf_parsing_reader(codes, is_cstring);
+		bf_require_deterministic(collation);
+		return codes[0] == BF_KEY_TEXT ? bf_text_reader(is_cstring, false)
+									   : citext_reader(codes, is_cstring);
+	}
+	if (given == BF_KEY_ROW && codes[0] == BF_KEY_ROW)
+		return bf_row_reader(codes);
+
+	reader = palloc(sizeof(BfKeyReader));
+	reader->hash = bf_scalar_hash(codes[0], base_type);
+	if (reader->hash == NULL)
+		bf_key_error(codes, base_type);
+	return reader;
+}
+
+void
+bf_key_argument_init(BfKeyArgument *argument, FunctionCallInfo fcinfo, int position,
+					 bool is_array)
+{
+	Oid type = get_fn_expr_argtype(fcinfo->flinfo, position);
+
+	if (is_array && OidIsValid(type))
+		type = get_base_element_type(type);
+	if (!OidIsValid(type))
+		elog(ERROR, "could not determine the type of a bloom filter's key");
+	*argument = (BfKeyArgument){.type = type,
+								.collation = PG_GET_COLLATION(),
+								.context = fcinfo->flinfo->fn_mcxt};
+}
+
+const BfBoundKey *
+bf_bind_key(BfKeyArgument *argument, const BfKeyType *key_type, Datum key)
+{
+	BfKeyType own;
+	BfBoundKey *bound;
+	MemoryContext caller;
+	ListCell *cell;
+
+	if (key_type == NULL || key_type->length == 0)
+	{
+		own.length = 0;
+		if (!bf_describe_key(&own, argument->type, argument->collation,
+							 (NullableDatum){.value = key}))
+			ereport(
+				ERROR, errcode(ERRCODE_INDETERMINATE_DATATYPE),
+				errmsg(
+					"could not determine the key type from a row with a null anonymous row in it"),
+				errhint(
+					"Cast the inner row to a composite type, or use one flat row."));
+		key_type = &own;
+	}
+	foreach(cell, argument->bound)
+	{
+		bound = lfirst(cell);
+		if (bf_key_type_equal(&bound->key_type, key_type))
+			return bound;
+	}
+
+	caller = MemoryContextSwitchTo(argument->context);
+	bound = palloc(sizeof(BfBoundKey));
+	bound->key_type = *key_type;
+	bound->reader =
+		bf_key_reader(bound->key_type.codes, argument->type, argument->collation);
+	argument->bound = lappend(argument->bound, bound);
+	MemoryContextSwitchTo(caller);
+	return bound;
+}

@@ -1,0 +1,72 @@
+/*
+ * key_private.h
+ *		What the files that read keys share.
+ */
+#ifndef BF_KEY_PRIVATE_H
+#define BF_KEY_PRIVATE_H
+
+#include "type/key.h"
+
+#include "access/htup_details.h"
+#include "access/tupdesc.h"
+
+typedef struct BfText
+{
+	const char *data;
+	size_t length;
+} BfText;
+
+/* Calls the server only for a value that is compressed or out of line. */
+static inline BfText
+bf_varlena_text(Datum datum)
+{
+	struct varlena *value = (struct varlena *) DatumGetPointer(datum);
+
+	if (unlikely(VARATT_IS_COMPRESSED(value) || VARATT_IS_EXTERNAL(value)))
+		value = pg_detoast_datum_packed(value);
+	return (BfText){VARDATA_ANY(value), VARSIZE_ANY_EXHDR(value)};
+}
+
+/* The text of a value of the text family.  name and unknown are C strings. */
+static inline BfText
+bf_datum_text(Datum datum, bool is_cstring)
+{
+	if (is_cstring)
+		return (BfText){DatumGetCString(datum), strlen(DatumGetCString(datum))};
+	return bf_varlena_text(datum);
+}
+
+/* key_type.c: the code of a type that is not a domain, or 0. */
+extern int bf_key_code(Oid type);
+extern void bf_require_deterministic(Oid collation);
+extern void bf_key_error(const uint8 *codes, Oid type) pg_attribute_cold;
+
+/* key_scalar.c: the function for a type with no state, or NULL if they do not match. */
+extern BfHashFunction bf_scalar_hash(BfKeyCode code, Oid type);
+
+extern uint64 bf_hash_int8(BfKeyReader *reader, Datum key);
+
+/* key_numeric.c */
+extern uint64 bf_hash_numeric(BfKeyReader *reader, Datum key);
+
+/* key_text.c */
+extern BfKeyReader *bf_text_reader(bool is_cstring, bool fold);
+extern uint64 bf_case_folding(void);
+
+/* key_parse.c: text, read as the described type. */
+extern BfKeyReader *bf_parsing_reader(const uint8 *codes, bool is_cstring);
+
+/* key_iso8601.c: the text in a form that no setting affects, or an error. */
+extern char *bf_unambiguous_time(BfKeyCode code, char *string);
+
+/* key_row.c */
+extern BfKeyReader *bf_row_reader(const uint8 *codes);
+extern int bf_live_fields(TupleDesc row_type);
+
+static inline HeapTupleData
+bf_row_tuple(HeapTupleHeader row)
+{
+	return (HeapTupleData){.t_len = HeapTupleHeaderGetDatumLength(row), .t_data = row};
+}
+
+#endif

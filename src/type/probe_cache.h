@@ -1,0 +1,71 @@
+/*
+ * probe_cache.h
+ *		The filters that one place in a query has been probing.
+ *
+ * A stored filter is read a slice at a time until the slices have cost as much
+ * as the whole would.  Then it is loaded and kept, under its TOAST pointer: an
+ * UPDATE gives a value a new pointer, so what is kept is never stale.
+ */
+#ifndef BF_PROBE_CACHE_H
+#define BF_PROBE_CACHE_H
+
+#include "core/format.h"
+#include "type/stored.h"
+
+#include "lib/ilist.h"
+
+typedef struct BfCacheEntry BfCacheEntry;
+
+typedef struct BfProbeCache
+{
+	/* The selected filter.  Its layers have no data if it is to be read in slices. */
+	const BfFilter *filter;
+	bool in_slices;
+
+	/* What identifies the selected filter, if it is in memory: see bf_cache_holds(). */
+	Size identity_size;
+	const char *identity;
+	bool is_inline;
+
+	MemoryContext context;
+	BfFilter *scratch; /* the head of a filter that is inline or read in slices */
+	char *head;
+	BfCacheEntry *entry;      /* of the selected filter, if it is out of line */
+	BfCacheEntry *first;      /* spares most queries the hash table */
+	struct HTAB *entries;     /* all after the first */
+	BfCacheEntry *compressed; /* the last filter that was inline and compressed */
+	dlist_head loaded;        /* most recently used first */
+	Size loaded_bytes;
+	Size largest_bytes;
+	uint64 clock;
+} BfProbeCache;
+
+extern void bf_cache_init(BfProbeCache *cache, MemoryContext context);
+
+/* Selects a filter that is about to be probed for this many keys. */
+extern void bf_cache_select(BfProbeCache *cache, Datum datum, int keys);
+
+/* Probes the selected filter for at most BF_BATCH hashes. */
+extern void bf_cache_probe(BfProbeCache *cache, const uint64_t *hashes, size_t count,
+						   uint8_t *found);
+
+/*
+ * Whether the datum is the selected filter and that is in memory: the test that
+ * each row pays for.  An address alone never tells, since memory is reused.  A
+ * TOAST pointer does; an inline value at the same address needs the same head.
+ */
+static inline bool
+bf_cache_holds(const BfProbeCache *cache, Datum datum)
+{
+	const char *value = DatumGetPointer(datum);
+
+	if (VARATT_IS_EXTERNAL_ONDISK(value))
+		return cache->identity != NULL && !cache->is_inline &&
+			   memcmp(VARDATA_EXTERNAL(value), cache->identity,
+					  sizeof(struct varatt_external)) == 0;
+	return cache->is_inline && value == cache->identity &&
+		   VARSIZE_ANY(value) >= cache->identity_size &&
+		   memcmp(value, cache->head, cache->identity_size) == 0;
+}
+
+#endif

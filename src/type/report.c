@@ -1,0 +1,90 @@
+/*
+ * report.c
+ *		The core's outcomes as errors and warnings.
+ */
+#include "postgres.h"
+
+#include "core/budget.h"
+#include "type/key.h"
+#include "type/report.h"
+
+#include "access/xact.h"
+#include "utils/memutils.h"
+
+#define SHARE_CAPACITY_HINT                                                            \
+	"Build the filters to be combined with one error rate and one capacity that is large enough for all their keys."
+
+/* When the statement that has had its warning began, or 0. */
+static TimestampTz warned_statement;
+
+void
+bf_check(BfStatus status)
+{
+	if (status == BF_TOO_LARGE)
+		ereport(
+			ERROR, errcode(ERRCODE_PROGRAM_LIMIT_EXCEEDED),
+			errmsg("bloom filter would be larger than %d MB", BF_MAX_MEGABYTES),
+			errhint(
+				"Allow a higher error rate, or shard the keys by hash over several filters."));
+	if (status == BF_TOO_MANY_LAYERS)
+		ereport(ERROR, errcode(ERRCODE_PROGRAM_LIMIT_EXCEEDED),
+				errmsg("bloom filter would have more than %d layers", BF_MAX_LAYERS),
+				errdetail("A union keeps filters of different sizes side by side."),
+				errhint(SHARE_CAPACITY_HINT));
+	if (status != BF_OK)
+		elog(ERROR, "unexpected bloom filter status %d", (int) status);
+}
+
+void
+bf_check_combined(BfStatus status, const BfFilter *a, const BfFilter *b)
+{
+	if (status == BF_MIXED_KINDS)
+		ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
+				errmsg("cannot combine a %s bloom filter with a %s one", a->kind->name,
+					   b->kind->name),
+				errhint("Build both filters with the same kind."));
+	if (status == BF_MIXED_KEY_TYPES)
+	{
+		char *first = bf_key_type_name(a->key_type.codes);
+		char *second = bf_key_type_name(b->key_type.codes);
+
+		ereport(
+			ERROR, errcode(ERRCODE_DATATYPE_MISMATCH),
+			errmsg("cannot combine a bloom filter of %s keys with one of %s keys",
+				   first, second),
+			strcmp(first, second) == 0
+				? errdetail(
+					  "They were built in databases that fold letter case differently.")
+				: 0,
+			errhint("Build both filters from keys of one type."));
+	}
+	bf_check(status);
+}
+
+static void
+forget_warning(void *arg)
+{
+	warned_statement = 0;
+}
+
+void
+bf_warn_if_over_target(const BfFilter *filter, double error_rate)
+{
+	MemoryContext statement = PortalContext ? PortalContext : TopTransactionContext;
+	MemoryContextCallback *callback;
+
+	if (!bf_misses_target(error_rate, filter->target) ||
+		warned_statement == GetCurrentStatementStartTimestamp())
+		return;
+
+	/* Statements that were sent together have one start time, but a portal each. */
+	callback = MemoryContextAllocZero(statement, sizeof(MemoryContextCallback));
+	callback->func = forget_warning;
+	MemoryContextRegisterResetCallback(statement, callback);
+	warned_statement = GetCurrentStatementStartTimestamp();
+
+	ereport(WARNING, errmsg("bloom filter has a higher error rate than its target"),
+			errdetail("The error rate is %.3g, and the target is %g. No key is lost.",
+					  error_rate, filter->target),
+			errhint(SHARE_CAPACITY_HINT));
+}

@@ -1,0 +1,19 @@
+/*
+ * report.h
+ *		The core's outcomes as errors and warnings.
+ */
+#ifndef BF_REPORT_H
+#define BF_REPORT_H
+
+#include "core/filter.h"
+
+/* Raises the error for anything but BF_OK. */
+extern void bf_check(BfStatus status);
+
+/* The same for a union or an intersection, whose errors name both filters. */
+extern void bf_check_combined(BfStatus status, const BfFilter *a, const BfFilter *b);
+
+/* Warns, once in a statement, if this rate is over the filter's target. */
+extern void bf_warn_if_over_target(const BfFilter *filter, double error_rate);
+
+#endif

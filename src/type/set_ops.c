@@ -1,0 +1,145 @@
+/*
+ * set_ops.c
+ *		Union and intersection, as functions and as aggregates.
+ */
+#include "postgres.h"
+
+#include "core/combine.h"
+#include "type/agg.h"
+#include "type/memory.h"
+#include "type/report.h"
+#include "type/value.h"
+
+/* The result so far.  It starts as a copy of the first operand. */
+typedef struct Combination
+{
+	struct varlena *copy;
+	BfHost host;
+	BfUnion united;
+	BfFilter filter;
+} Combination;
+
+typedef void (*Operation)(Combination *result, const BfFilter *operand);
+
+static void
+unite(Combination *result, const BfFilter *operand)
+{
+	bf_check_combined(bf_unite(&result->united, operand), &result->filter, operand);
+}
+
+static void
+intersect(Combination *result, const BfFilter *operand)
+{
+	bf_check_combined(bf_intersect(&result->filter, operand, &result->host),
+					  &result->filter, operand);
+}
+
+static void
+begin(Combination *result, Datum first)
+{
+	result->copy = bf_value_open_copy(&result->filter, first);
+	result->host = bf_host(CurrentMemoryContext);
+	bf_union_init(&result->united, &result->filter, &result->host);
+}
+
+static void
+apply(Combination *result, Operation operation, Datum datum)
+{
+	BfFilter operand;
+	struct varlena *value = bf_value_open(&operand, datum);
+
+	operation(result, &operand);
+	if (PointerGetDatum(value) != datum)
+		pfree(value);
+}
+
+static void
+warn_if_over_target(Combination *result)
+{
+	if (result->filter.target > 0)
+		bf_warn_if_over_target(&result->filter, bf_union_error_rate(&result->united));
+}
+
+static Datum
+combine_arguments(FunctionCallInfo fcinfo, Operation operation)
+{
+	Combination result;
+	Datum value;
+
+	begin(&result, PG_GETARG_DATUM(0));
+	apply(&result, operation, PG_GETARG_DATUM(1));
+	if (operation == unite)
+		warn_if_over_target(&result);
+	value = bf_value_finish(&result.filter, result.copy);
+	bf_release(&result.filter, &result.host);
+	return value;
+}
+
+BF_SQL_FUNCTION(bf_sql_union);
+Datum
+bf_sql_union(PG_FUNCTION_ARGS)
+{
+	return combine_arguments(fcinfo, unite);
+}
+
+BF_SQL_FUNCTION(bf_sql_intersect);
+Datum
+bf_sql_intersect(PG_FUNCTION_ARGS)
+{
+	return combine_arguments(fcinfo, intersect);
+}
+
+/* A state is serialised as a filter, so this is also the combine function. */
+static Datum
+aggregate_step(FunctionCallInfo fcinfo, Operation operation)
+{
+	MemoryContext context = bf_agg_context(fcinfo);
+	Combination *state = PG_ARGISNULL(0) ? NULL : (Combination *) PG_GETARG_POINTER(0);
+
+	if (state != NULL && !PG_ARGISNULL(1))
+		apply(state, operation, PG_GETARG_DATUM(1));
+	else if (!PG_ARGISNULL(1))
+	{
+		MemoryContext caller = MemoryContextSwitchTo(context);
+
+		state = palloc(sizeof(Combination));
+		begin(state, PG_GETARG_DATUM(1));
+		MemoryContextSwitchTo(caller);
+	}
+	if (state == NULL)
+		PG_RETURN_NULL();
+	PG_RETURN_POINTER(state);
+}
+
+BF_SQL_FUNCTION(bf_sql_union_step);
+Datum
+bf_sql_union_step(PG_FUNCTION_ARGS)
+{
+	return aggregate_step(fcinfo, unite);
+}
+
+BF_SQL_FUNCTION(bf_sql_intersect_step);
+Datum
+bf_sql_intersect_step(PG_FUNCTION_ARGS)
+{
+	return aggregate_step(fcinfo, intersect);
+}
+
+/* The serial function of both, and the final function of the intersection. */
+BF_SQL_FUNCTION(bf_sql_combination_value);
+Datum
+bf_sql_combination_value(PG_FUNCTION_ARGS)
+{
+	bf_agg_context(fcinfo);
+	return bf_value_make(&((Combination *) PG_GETARG_POINTER(0))->filter);
+}
+
+BF_SQL_FUNCTION(bf_sql_union_final);
+Datum
+bf_sql_union_final(PG_FUNCTION_ARGS)
+{
+	Datum value = bf_sql_combination_value(fcinfo);
+
+	warn_if_over_target((Combination *) PG_GETARG_POINTER(0));
+	return value;
+}

@@ -1,0 +1,90 @@
+-- What the benchmark cases share: tables of keys, timing and the report line.
+SET client_min_messages = warning;
+CREATE EXTENSION IF NOT EXISTS pg_prewarm;
+CREATE SCHEMA IF NOT EXISTS bench;
+
+-- The expression for the i'th key of a type.  The keys come in no order.
+CREATE OR REPLACE FUNCTION bench.key(type text, i text) RETURNS text
+RETURN format(CASE type
+    WHEN 'text' THEN $$'user_' || substr(md5((%s)::text), 1, 14)$$
+    WHEN 'bigint' THEN $$(%s)::bigint * 2654435761 %% 1000000000039$$
+    WHEN 'uuid' THEN $$md5((%s)::text)::uuid$$
+    WHEN 'url' THEN $$'https://example.org/' || repeat(md5((%1$s)::text), 2 + (%1$s)::int %% 4)$$
+    WHEN 'numeric' THEN $$(%s)::numeric * 1.37$$
+END, i);
+
+-- A table of this query, made at its first use, and in shared buffers.
+CREATE OR REPLACE FUNCTION bench.table_of(name text, query text) RETURNS text
+LANGUAGE plpgsql AS $$
+BEGIN
+    IF to_regclass(name) IS NULL THEN
+        EXECUTE format('CREATE UNLOGGED TABLE %I AS %s', name, query);
+        EXECUTE format('ANALYZE %I', name);
+    END IF;
+    PERFORM pg_prewarm(name);
+    RETURN name;
+END $$;
+
+CREATE OR REPLACE FUNCTION bench.keys(type text, n bigint) RETURNS text
+RETURN bench.table_of(format('keys_%s_%s', type, n), format(
+    'SELECT %s AS key FROM (SELECT generate_series(1, %s) i) s', bench.key(type, 'i'), n));
+
+-- As many keys again, of which one in ten is in bench.keys.
+CREATE OR REPLACE FUNCTION bench.probes(type text, n bigint) RETURNS text
+RETURN bench.table_of(format('probes_%s_%s', type, n), format(
+    'SELECT %s AS key FROM (SELECT i + (i %% 10 <> 0)::int * %2$s AS i FROM (SELECT generate_series(1, %2$s) i) s) s',
+    bench.key(type, 'i'), n));
+
+-- One row with a filter f of bench.keys.
+CREATE OR REPLACE FUNCTION bench.filter(type text, n bigint, kind text DEFAULT 'blocked') RETURNS text
+RETURN bench.table_of(format('%s_%s_%s', kind, type, n), format(
+    'SELECT bloom_agg(key, 0.01, NULL, %L) AS f FROM %s', kind, bench.keys(type, n)));
+
+-- The least time of each query, in seconds.  They take turns, so that noise falls
+-- on all alike: at least three rounds, and more for up to two seconds.
+CREATE OR REPLACE FUNCTION bench.seconds(VARIADIC queries text[]) RETURNS float8[]
+LANGUAGE plpgsql AS $$
+DECLARE
+    best float8[];
+    started timestamptz;
+    deadline timestamptz := clock_timestamp() + interval '2 s';
+BEGIN
+    FOR round IN 1..50 LOOP
+        EXIT WHEN round > 3 AND clock_timestamp() > deadline;
+        FOR q IN 1..cardinality(queries) LOOP
+            started := clock_timestamp();
+            EXECUTE queries[q];
+            best[q] := least(best[q], extract(epoch FROM clock_timestamp() - started));
+        END LOOP;
+    END LOOP;
+    RETURN best;
+END $$;
+
+-- A line of the report.  The target is like '<= 1.35' or '>= 5', or NULL.
+CREATE OR REPLACE FUNCTION bench.line(label text, ratio float8, target text, detail text) RETURNS text
+RETURN format('%-52s %8s  %-8s %-6s %s', label, round(ratio::numeric, 2), target,
+    CASE WHEN (ratio - substr(target, 3)::float8) * CASE left(target, 1) WHEN '<' THEN 1 ELSE -1 END > 0
+         THEN 'MISSED' END, detail);
+
+-- For a '>=' target the ratio is how many times as fast, and otherwise how many
+-- times as long.  Times are shown for each of n items.
+CREATE OR REPLACE FUNCTION bench.report(label text, seconds float8, baseline float8, target text, n float8)
+RETURNS text
+RETURN bench.line(label, CASE WHEN target LIKE '>%' THEN baseline / seconds ELSE seconds / baseline END,
+    target, format('%s ns, baseline %s ns', round((seconds * 1e9 / n)::numeric, 1),
+                   round((baseline * 1e9 / n)::numeric, 1)));
+
+CREATE OR REPLACE FUNCTION bench.compare(label text, query text, baseline text, target text, n float8)
+RETURNS text
+RETURN (SELECT bench.report(label, s[1], s[2], target, n) FROM bench.seconds(query, baseline) s);
+
+CREATE OR REPLACE FUNCTION bench.scan(keys text) RETURNS text
+RETURN 'SELECT count(key) FROM ' || keys;
+
+-- The tables that the cases run over, with a label for each.
+CREATE OR REPLACE FUNCTION bench.inputs(types text[], sizes bigint[])
+RETURNS TABLE (type text, n bigint, label text)
+BEGIN ATOMIC
+    SELECT type, n, format('%s %s', CASE WHEN n >= 1e6 THEN n / 1000000 || 'M' ELSE n / 1000 || 'k' END, type)
+    FROM unnest(types) WITH ORDINALITY t (type, place), unnest(sizes) n ORDER BY place, n;
+END;

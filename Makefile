@@ -1,12 +1,12 @@
 EXTENSION = bloomfilter
 MODULE_big = bloomfilter
-DATA = sql/bloomfilter--0.1.0.sql
+DATA_built = bloomfilter--0.1.0.sql
 
 # Also right in a VPATH build.
 root := $(patsubst %/,%,$(dir $(firstword $(MAKEFILE_LIST))))
 
 OBJS := $(patsubst $(root)/%.c,%.o,$(sort $(wildcard $(root)/src/*.c $(root)/src/*/*.c)))
-REGRESS := $(filter-out bloomfilter--%,$(basename $(notdir $(sort $(wildcard $(root)/sql/*.sql)))))
+REGRESS := $(basename $(notdir $(sort $(wildcard $(root)/sql/*.sql))))
 REGRESS_OPTS = --load-extension=bloomfilter --encoding=UTF8 --no-locale
 ISOLATION := $(basename $(notdir $(sort $(wildcard $(root)/test/isolation/specs/*.spec))))
 ISOLATION_OPTS = --inputdir=$(root)/test/isolation --load-extension=bloomfilter
@@ -45,6 +45,9 @@ else
 PG_CONFIG ?= pg_config
 PGXS := $(shell $(PG_CONFIG) --pgxs)
 include $(PGXS)
+
+$(DATA_built): $(sort $(wildcard $(root)/sql/install/*.sql))
+	cat $^ >$@
 
 $(OBJS): $(wildcard $(root)/src/*/*.h)
 $(shell mkdir -p $(sort $(dir $(OBJS))))

@@ -99,6 +99,7 @@ classic_probe(const BfLayer *layer, const uint64_t *hashes, size_t count,
 	memcpy(states, hashes, count * sizeof(uint64_t));
 	for (size_t i = 0; i < count; i++)
 		places[i] = (uint16_t) i;
+	/* NOLINTBEGIN(clang-analyzer-core.uninitialized.*): count only shrinks */
 	for (int round = 0; round < layer->hashes; round++)
 	{
 		size_t left = 0;
@@ -115,6 +116,7 @@ classic_probe(const BfLayer *layer, const uint64_t *hashes, size_t count,
 	}
 	for (size_t i = 0; i < count; i++)
 		found[places[i]] = 1;
+	/* NOLINTEND(clang-analyzer-core.uninitialized.*) */
 }
 
 /* No early exit, so that the cache misses overlap. */

@@ -18,9 +18,12 @@ const BfKernel *bf_kernel = &bf_portable_kernel;
 void
 bf_choose_kernel(void)
 {
-	const BfKernel *const *kernel = bf_kernels;
-
-	while (!(*kernel)->available())
-		kernel++;
-	bf_kernel = *kernel;
+	for (const BfKernel *const *kernel = bf_kernels; *kernel != NULL; kernel++)
+	{
+		if ((*kernel)->available())
+		{
+			bf_kernel = *kernel;
+			return;
+		}
+	}
 }

@@ -32,7 +32,7 @@ typedef struct BfKeyArray
 extern void bf_array_argument_init(BfArrayArgument *argument, FunctionCallInfo fcinfo,
 								   int position);
 extern void bf_key_array_open(BfKeyArray *keys, const BfArrayArgument *argument,
-							  Datum array);
+							  Datum datum);
 
 /* The key that is next.  There must be one. */
 extern Datum bf_key_array_peek(const BfKeyArray *keys);

@@ -81,10 +81,11 @@ iso_form(BfKeyCode code, char *string)
 	if (has_time)
 	{
 		skip_all(&at, " ");
-		if (skip(&at, "Z"))
+		has_zone = skip(&at, "Z");
+		if (has_zone)
 			zulu = at - 1;
-		has_zone =
-			zulu != NULL || (*at != '\0' && strchr("+-", *at) && skip_offset(&at));
+		else if (*at == '+' || *at == '-')
+			has_zone = skip_offset(&at);
 	}
 	skip_all(&at, " ");
 	skip(&at, "BC");

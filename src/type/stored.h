@@ -44,6 +44,6 @@ extern void bf_stored_read_head(BfStored *stored, BfFilter *filter);
 extern void bf_stored_read_all(BfStored *stored, struct varlena *into);
 
 /* A BfFetch. */
-extern const uint8_t *bf_stored_fetch(void *stored, size_t offset, size_t length);
+extern const uint8_t *bf_stored_fetch(void *source, size_t offset, size_t length);
 
 #endif

@@ -1,0 +1,20 @@
+# Builds each *_test.c, with the core, into $(OUT).
+root := ../..
+OUT ?= $(root)/build/core
+CORE_CFLAGS ?= -O3 -ffp-contract=off
+
+sources := check.c $(wildcard $(root)/src/core/*.c)
+objects := $(addprefix $(OUT)/,$(notdir $(sources:.c=.o)))
+programs := $(addprefix $(OUT)/,$(basename $(wildcard *_test.c)))
+vpath %.c $(root)/src/core
+
+all: $(programs)
+
+$(OUT)/%_test: $(OUT)/%_test.o $(objects)
+	$(CC) $(CFLAGS) $^ -lm -o $@
+
+$(OUT)/%.o: %.c $(wildcard *.h $(root)/src/core/*.h)
+	@mkdir -p $(OUT)
+	$(CC) -Wall -Werror -I$(root)/src $(CORE_CFLAGS) $(CFLAGS) -c $< -o $@
+
+.SECONDARY:

@@ -56,9 +56,8 @@ blocked_probe(const BfLayer *layer, const uint64_t *hashes, size_t count,
 		bf_kernel->mix(remixed, count, remixed);
 		bf_kernel->test_blocks(layer, remixed, count, matched);
 		for (size_t i = 0; i < count; i++)
-			/* NOLINTNEXTLINE(clang-analyzer-core.uninitialized.*): count only shrinks
-			 */
-			found[places[i]] = matched[i];
+			/* NOLINTNEXTLINE(clang-analyzer-core.*): count only shrinks */
+			* / found[places[i]] = matched[i];
 	}
 }
 

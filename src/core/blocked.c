@@ -57,7 +57,7 @@ blocked_probe(const BfLayer *layer, const uint64_t *hashes, size_t count,
 		bf_kernel->test_blocks(layer, remixed, count, matched);
 		for (size_t i = 0; i < count; i++)
 			/* NOLINTNEXTLINE(clang-analyzer-core.*): count only shrinks */
-			* / found[places[i]] = matched[i];
+			found[places[i]] = matched[i];
 	}
 }
 

@@ -1,0 +1,51 @@
+# shellcheck shell=bash
+# Private copies of a server, with the extension installed.  Source this file.
+
+root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+# shellcheck source=test/packages.sh
+. "$root/test/packages.sh"
+
+# install_extension PG_CONFIG [MAKE_ARGUMENT...]
+# A copy of the sources for each server keeps clear of a build in the checkout.
+install_extension() {
+	local build
+	build=$root/build/pg$("$1" --version | cut -d ' ' -f 2-3 | tr -cd '[:alnum:].')
+	mkdir -p "$build"
+	find "$build" \( -name '*.[ch]' -o -name '*.sql' \) -delete
+	(cd "$root" && cp -p --parents Makefile ./*.control sql/install/*.sql src/*.c src/*/*.[ch] "$build")
+	make -s -C "$build" -j "$(nproc)" PG_CONFIG="$1" "${@:2}" install >&2
+}
+
+# The server finds its libraries and extensions relative to its own program.
+copy_system_server() {
+	mkdir "$1"
+	cp -r --parents "$("$PG_CONFIG" --bindir)" "$1"
+	cp -rs --parents "$("$PG_CONFIG" --pkglibdir)" "$("$PG_CONFIG" --sharedir)" "$1"
+	find "$1" -name 'bloomfilter*' -delete
+	install_extension "$PG_CONFIG" DESTDIR="$1"
+	echo "$1$("$PG_CONFIG" --bindir)"
+}
+
+# conda-forge's builds name a compiler of their own, with its flags and one header.
+install_conda_server() {
+	micromamba create -q -y -p "$1" --override-channels -c conda-forge "postgresql=$2" >&2
+	echo '#include <locale.h>' >"$1/include/xlocale.h"
+	# pgTAP is plain SQL, so one copy serves every major.
+	cp "$("$PG_CONFIG" --sharedir)"/extension/pgtap* "$1/share/extension"
+	sed -i 's/^CC = .*/CC = gcc/; s/-Wmissing-variable-declarations//' "$1/lib/pgxs/src/Makefile.global"
+	install_extension "$1/bin/pg_config" COPT=-Werror
+	echo "$1/bin"
+}
+
+# install_server DIRECTORY [MAJOR]
+# Prints the directory of its programs.  A major that is not the system's comes from conda-forge.
+install_server() (
+	shopt -s inherit_errexit
+	set -e
+	umask 022
+	if [[ -z ${2:-} || $("$PG_CONFIG" --version) == "PostgreSQL $2."* ]]; then
+		copy_system_server "$1"
+	else
+		install_conda_server "$1" "$2"
+	fi
+)

@@ -5,7 +5,7 @@
 #include "postgres.h"
 
 #include "core/kernel.h"
-#include "type/compat.h"
+#include "type/lookahead.h"
 
 #include "utils/builtins.h"
 
@@ -15,6 +15,7 @@ void
 _PG_init(void)
 {
 	bf_choose_kernel();
+	bf_lookahead_install();
 }
 
 BF_SQL_FUNCTION(bf_sql_kernel);

@@ -25,4 +25,14 @@
 extern PGDLLEXPORT void _PG_init(void);
 #endif
 
+#if PG_VERSION_NUM >= 180000
+#define BF_EXECUTOR_RUN_PARAMETERS                                                     \
+	QueryDesc *query, ScanDirection direction, uint64 count
+#define BF_EXECUTOR_RUN_ARGUMENTS query, direction, count
+#else
+#define BF_EXECUTOR_RUN_PARAMETERS                                                     \
+	QueryDesc *query, ScanDirection direction, uint64 count, bool once
+#define BF_EXECUTOR_RUN_ARGUMENTS query, direction, count, once
+#endif
+
 #endif

@@ -43,6 +43,7 @@ bf_key_reader(const uint8 *codes, Oid type, Oid collation)
 
 	reader = palloc(sizeof(BfKeyReader));
 	reader->hash = bf_scalar_hash(codes[0], base_type);
+	reader->never_fails = given == codes[0];
 	if (reader->hash == NULL)
 		bf_key_error(codes, base_type);
 	return reader;

@@ -23,6 +23,7 @@ typedef uint64 (*BfHashFunction)(BfKeyReader *reader, Datum key);
 struct BfKeyReader
 {
 	BfHashFunction hash;
+	bool never_fails; /* for a value that is not compressed or out of line */
 };
 
 /*

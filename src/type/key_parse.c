@@ -96,7 +96,7 @@ row_of_text(int fields)
 BfKeyReader *
 bf_parsing_reader(const uint8 *codes, bool is_cstring)
 {
-	ParsingReader *reader = palloc(sizeof(ParsingReader));
+	ParsingReader *reader = palloc0(sizeof(ParsingReader));
 
 	reader->base.hash = hash_parsed;
 	reader->codes = codes;

@@ -95,6 +95,7 @@ bf_text_reader(bool is_cstring, bool fold)
 
 	reader->base.hash =
 		is_utf8 && !is_cstring && !fold ? hash_utf8_text : hash_any_text;
+	reader->base.never_fails = is_utf8 && !fold;
 	reader->is_cstring = is_cstring;
 	reader->fold = fold;
 	if (OidIsValid(conversion))

@@ -7,12 +7,18 @@
 #include "postgres.h"
 
 #include "type/key_array.h"
+#include "type/lookahead.h"
 #include "type/probe_cache.h"
+
+/* A smaller filter stays in the processor's cache during a scan. */
+#define LARGE_FILTER_BYTES ((size_t) 1024 * 1024)
 
 typedef struct ProbeSite
 {
 	BfProbeCache cache;
 	BfKeyReader *reader; /* for the selected filter, or NULL if that failed */
+	bool is_large;
+	BfLookahead ahead;
 	BfArrayArgument argument;
 } ProbeSite;
 
@@ -45,6 +51,7 @@ select_filter(ProbeSite *site, Datum filter, int keys, Datum first_key)
 {
 	site->reader = NULL;
 	bf_cache_select(&site->cache, filter, keys);
+	site->is_large = bf_image_size(site->cache.filter) > LARGE_FILTER_BYTES;
 	site->reader =
 		bf_bind_key(&site->argument.key, &site->cache.filter->key_type, first_key)
 			->reader;
@@ -64,10 +71,23 @@ probe_other_filter(FunctionCallInfo fcinfo, Datum filter, int key_position)
 	return found;
 }
 
+/* Probes for the keys to come, only to bring their blocks into the cache. */
+static pg_noinline void
+warm_filter(ProbeSite *site, const FmgrInfo *call, int key_position)
+{
+	uint64_t hashes[BF_BATCH];
+	uint8_t found[BF_BATCH];
+	size_t count =
+		bf_look_ahead(&site->ahead, call, key_position, site->reader, hashes);
+
+	if (count > 0)
+		bf_probe(site->cache.filter, hashes, count, found);
+}
+
 static pg_attribute_always_inline Datum
 probe(FunctionCallInfo fcinfo, int filter_position, int key_position)
 {
-	const ProbeSite *site = fcinfo->flinfo->fn_extra;
+	ProbeSite *site = fcinfo->flinfo->fn_extra;
 	Datum filter = PG_GETARG_DATUM(filter_position);
 
 	if (unlikely(PG_ARGISNULL(key_position)))
@@ -76,6 +96,8 @@ probe(FunctionCallInfo fcinfo, int filter_position, int key_position)
 		PG_RETURN_BOOL(true);
 	if (unlikely(!is_selected(site, filter)))
 		PG_RETURN_BOOL(probe_other_filter(fcinfo, filter, key_position));
+	if (site->is_large)
+		warm_filter(site, fcinfo->flinfo, key_position);
 	PG_RETURN_BOOL(bf_probe_one(
 		site->cache.filter, bf_hash_key(site->reader, PG_GETARG_DATUM(key_position))));
 }

@@ -1,20 +1,16 @@
 /*
  * probe_cache.h
- *		The filters that one place in a query has been probing.
+ *		The filter that one place in a query is probing.
  *
  * A stored filter is read a slice at a time until the slices have cost as much
- * as the whole would.  Then it is loaded and kept, under its TOAST pointer: an
- * UPDATE gives a value a new pointer, so what is kept is never stale.
+ * as the whole would.  Then it is loaded into the statement's pool.
  */
 #ifndef BF_PROBE_CACHE_H
 #define BF_PROBE_CACHE_H
 
 #include "core/format.h"
+#include "type/filter_pool.h"
 #include "type/stored.h"
-
-#include "lib/ilist.h"
-
-typedef struct BfCacheEntry BfCacheEntry;
 
 typedef struct BfProbeCache
 {
@@ -30,14 +26,12 @@ typedef struct BfProbeCache
 	MemoryContext context;
 	BfFilter *scratch; /* the head of a filter that is inline or read in slices */
 	char *head;
-	BfCacheEntry *entry;      /* of the selected filter, if it is out of line */
-	BfCacheEntry *first;      /* spares most queries the hash table */
-	struct HTAB *entries;     /* all after the first */
-	BfCacheEntry *compressed; /* the last filter that was inline and compressed */
-	dlist_head loaded;        /* most recently used first */
-	Size loaded_bytes;
-	Size largest_bytes;
-	uint64 clock;
+	BfPool *pool;
+	BfPoolEntry *entry; /* of the selected filter, if it is out of line */
+
+	/* The last filter that was inline and compressed. */
+	struct varlena *compressed;
+	struct varlena *expanded;
 } BfProbeCache;
 
 extern void bf_cache_init(BfProbeCache *cache, MemoryContext context);

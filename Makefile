@@ -6,6 +6,7 @@ DATA_built = bloomfilter--0.1.0.sql
 root := $(patsubst %/,%,$(dir $(firstword $(MAKEFILE_LIST))))
 
 OBJS := $(patsubst $(root)/%.c,%.o,$(sort $(wildcard $(root)/src/*.c $(root)/src/*/*.c)))
+OBJS := $(filter-out src/embed/%,$(OBJS))
 REGRESS := $(basename $(notdir $(sort $(wildcard $(root)/sql/*.sql))))
 REGRESS_OPTS = --load-extension=bloomfilter --encoding=UTF8 --no-locale
 ISOLATION := $(basename $(notdir $(sort $(wildcard $(root)/test/isolation/specs/*.spec))))
@@ -22,7 +23,7 @@ SHLIB_LINK = -lm
 override with_llvm = no
 
 # These install what is missing, PGXS too, so they must work without it.
-STANDALONE = demo test psql bench lint
+STANDALONE = demo test psql bench lint lib wasm interop
 
 ifneq ($(filter $(STANDALONE),$(MAKECMDGOALS)),)
 
@@ -39,6 +40,10 @@ bench:
 	@$(root)/test/bench/run $(CASES)
 lint:
 	@$(root)/.ci/lint
+lib wasm:
+	@$(root)/src/embed/build $@
+interop:
+	@$(root)/test/with-cluster $(root)/test/interop/run $(SYSTEMS)
 
 else
 

@@ -1,0 +1,31 @@
+// wasm.mjs PACKAGE TYPE SIZE: the ES module beside npm's bloomfilter, whose script is PACKAGE.
+import { execFileSync } from 'node:child_process';
+import { openFilter } from '../../build/wasm/bloomfilter.mjs';
+
+const [packagePath, type, size] = process.argv.slice(2);
+const { BloomFilter } = await import(packagePath);
+const count = Number(size);
+const sql = (query) => execFileSync('psql', ['-XqAtc', query], { maxBuffer: Infinity }).toString().trim();
+const keysOf = (table, limit) => JSON.parse(sql(`SELECT json_agg(key) FROM (SELECT key FROM ${sql(`SELECT ${table}`)} LIMIT ${limit}) k`));
+
+const ours = await openFilter(Buffer.from(sql(`SELECT encode(f::bytea, 'hex') FROM ${sql(`SELECT bench.filter('${type}', ${count})`)}`), 'hex'));
+const theirs = BloomFilter.withTargetError(count, 0.01);
+for (const key of keysOf(`bench.keys('${type}', ${count})`, count)) theirs.add(key);
+const probes = keysOf(`bench.probes('${type}', ${count})`, 100000);
+
+// A loop each, so that neither call site sees both filters.
+const loops = [
+  () => { let found = 0; for (const key of probes) found += ours.mightContain(key); return found; },
+  () => { let found = 0; for (const key of probes) found += theirs.test(key); return found; },
+];
+const best = loops.map(() => Infinity);
+for (let round = 0; round < 20; round++) {
+  loops.forEach((loop, i) => {
+    const started = performance.now();
+    if (loop() < probes.length / 10) throw new Error('keys were missed');
+    best[i] = Math.min(best[i], (performance.now() - started) / 1000);
+  });
+}
+const [rate, baseline] = best.map((seconds) => (probes.length / seconds / 1e6).toFixed(1));
+console.log(sql(`SELECT bench.line('Node.js, ' || label, ${best[1] / best[0]}, '>= 2', '${rate}M probes a second, baseline ${baseline}M')
+  FROM bench.inputs('{${type}}', '{${count}}')`));

@@ -63,4 +63,31 @@ bf_word_layout(unsigned lanes)
 
 extern void bf_blocked_plan(BfLayer *layer);
 
+/*
+ * What any kind of 64-byte blocks shares with the blocked kind.  A block has this
+ * many cells, which are bits or counters.
+ */
+extern void bf_fit_blocks(BfLayer *layer, unsigned cells);
+extern BfStats bf_block_stats(const BfLayer *layer, const BfTally *tally,
+							  unsigned cells);
+
+/* These take a function that does the same for one block of each key. */
+extern void bf_add_to_blocks(const BfLayer *layer, const uint64_t *hashes, size_t count,
+							 void (*add)(const BfLayer *, const uint64_t *, size_t));
+extern void bf_probe_blocks(const BfLayer *layer, const uint64_t *hashes, size_t count,
+							uint8_t *found,
+							void (*test)(const BfLayer *, const uint64_t *, size_t,
+										 uint8_t *));
+
+BF_INLINE void
+bf_fold_blocks(const BfLayer *into, const BfLayer *from, size_t start, size_t length,
+			   void (*unite)(uint8_t *, const uint8_t *, size_t))
+{
+	size_t factor = (size_t) (from->bits / into->bits);
+
+	for (size_t at = start; at < start + length; at += BF_BLOCK_BYTES)
+		unite(into->data + at / BF_BLOCK_BYTES / factor * BF_BLOCK_BYTES,
+			  from->data + at, BF_BLOCK_BYTES);
+}
+
 #endif

@@ -15,30 +15,38 @@ blocked_valid_shape(const BfLayer *layer)
 		   layer->blocks >= 1 && layer->blocks <= BF_MAX_BLOCKS_PER_KEY;
 }
 
-static void
-blocked_add(const BfLayer *layer, const uint64_t *hashes, size_t count)
+void
+bf_add_to_blocks(const BfLayer *layer, const uint64_t *hashes, size_t count,
+				 void (*add)(const BfLayer *, const uint64_t *, size_t))
 {
 	uint64_t remixed[BF_BATCH];
 
-	bf_kernel->set_blocks(layer, hashes, count);
+	add(layer, hashes, count);
 	for (int round = 1; round < layer->blocks; round++)
 	{
 		bf_kernel->mix(hashes, count, remixed);
 		hashes = remixed;
-		bf_kernel->set_blocks(layer, hashes, count);
+		add(layer, hashes, count);
 	}
 }
 
-/* Only keys that matched every block so far cost another cache miss. */
 static void
-blocked_probe(const BfLayer *layer, const uint64_t *hashes, size_t count,
-			  uint8_t *found)
+blocked_add(const BfLayer *layer, const uint64_t *hashes, size_t count)
+{
+	bf_add_to_blocks(layer, hashes, count, bf_kernel->set_blocks);
+}
+
+/* Only keys that matched every block so far cost another cache miss. */
+void
+bf_probe_blocks(const BfLayer *layer, const uint64_t *hashes, size_t count,
+				uint8_t *found,
+				void (*test)(const BfLayer *, const uint64_t *, size_t, uint8_t *))
 {
 	uint64_t remixed[BF_BATCH];
 	uint16_t places[BF_BATCH];
 	uint8_t matched[BF_BATCH];
 
-	bf_kernel->test_blocks(layer, hashes, count, found);
+	test(layer, hashes, count, found);
 	for (int round = 1; round < layer->blocks; round++)
 	{
 		size_t left = 0;
@@ -54,11 +62,18 @@ blocked_probe(const BfLayer *layer, const uint64_t *hashes, size_t count,
 		hashes = remixed;
 		count = left;
 		bf_kernel->mix(remixed, count, remixed);
-		bf_kernel->test_blocks(layer, remixed, count, matched);
+		test(layer, remixed, count, matched);
 		for (size_t i = 0; i < count; i++)
 			/* NOLINTNEXTLINE(clang-analyzer-core.*): count only shrinks */
 			found[places[i]] = matched[i];
 	}
+}
+
+static void
+blocked_probe(const BfLayer *layer, const uint64_t *hashes, size_t count,
+			  uint8_t *found)
+{
+	bf_probe_blocks(layer, hashes, count, found, bf_kernel->test_blocks);
 }
 
 BF_INLINE bool
@@ -68,9 +83,8 @@ probe_blocks(const BfLayer *layer, uint64_t hash, BfFetch fetch, void *source)
 	{
 		size_t at = (size_t) bf_block_of(hash, bf_block_count(layer)) * BF_BLOCK_BYTES;
 		bool found = bf_kernel->test_block(
-			fetch ? fetch(source, layer->offset + at, BF_BLOCK_BYTES)
-				  : layer->data + at,
-			hash, layer->hashes);
+			bf_layer_range(layer, at, BF_BLOCK_BYTES, fetch, source), hash,
+			layer->hashes);
 
 		/* The last block takes no branch on its bits, which may still be on their way.
 		 */
@@ -116,26 +130,30 @@ blocked_tally(const BfLayer *layer, const uint8_t *piece, size_t length, BfTally
 	bf_kernel->tally_blocks(piece, length, layer->hashes, tally);
 }
 
-/* The rate is exact: the share of all hashes that the bits match. */
+/* The rate is exact: the share of all hashes that the cells match. */
+BfStats
+bf_block_stats(const BfLayer *layer, const BfTally *tally, unsigned cells)
+{
+	double patterns = bf_power((double) cells / layer->hashes, layer->hashes);
+	double one_block = tally->weight / patterns / bf_block_count(layer);
+	BfLayer in_cells = *layer;
+
+	in_cells.bits = (uint64_t) bf_block_count(layer) * cells;
+	return (BfStats){.bits_set = tally->bits_set,
+					 .error_rate = bf_power(one_block, layer->blocks),
+					 .keys = bf_keys_from_bits(&in_cells, tally->bits_set)};
+}
+
 static BfStats
 blocked_stats(const BfLayer *layer, const BfTally *tally)
 {
-	double patterns = bf_power((double) BF_BLOCK_BITS / layer->hashes, layer->hashes);
-	double one_block = tally->weight / patterns / bf_block_count(layer);
-
-	return (BfStats){.bits_set = tally->bits_set,
-					 .error_rate = bf_power(one_block, layer->blocks),
-					 .keys = bf_keys_from_bits(layer, tally->bits_set)};
+	return bf_block_stats(layer, tally, BF_BLOCK_BITS);
 }
 
 static void
 blocked_fold(const BfLayer *into, const BfLayer *from, size_t start, size_t length)
 {
-	size_t factor = (size_t) (from->bits / into->bits);
-
-	for (size_t at = start; at < start + length; at += BF_BLOCK_BYTES)
-		bf_bitwise_or(into->data + at / BF_BLOCK_BYTES / factor * BF_BLOCK_BYTES,
-					  from->data + at, BF_BLOCK_BYTES);
+	bf_fold_blocks(into, from, start, length, bf_bitwise_or);
 }
 
 const BfKind bf_blocked_kind = {

@@ -34,10 +34,11 @@ typedef struct Moments
  * a given bit is set with chance one_set, and either of two in a lane with either_set.
  */
 static void
-add_load(Moments *moments, double chance, uint64_t load, unsigned lanes, double one_set,
-		 double either_set)
+add_load(Moments *moments, double chance, uint64_t load, const BfLayer *layer,
+		 double one_set, double either_set)
 {
-	double bit = (double) lanes / BF_BLOCK_BITS;
+	unsigned lanes = layer->hashes;
+	double bit = (double) lanes / layer->seed;
 	double both_set = 2 * one_set - either_set;
 	double match = bf_power(one_set, lanes);
 
@@ -46,21 +47,24 @@ add_load(Moments *moments, double chance, uint64_t load, unsigned lanes, double 
 	moments->times_load += chance * match * (double) load;
 }
 
-/* The error rate at capacity, with headroom for an unlucky set of keys. */
+/*
+ * The error rate at capacity, with headroom for an unlucky set of keys.  While a
+ * layer is being fitted, its seed is the number of cells in a block.
+ */
 static double
 unlucky_rate(const BfLayer *layer)
 {
 	uint64_t hits = bf_planned_keys(layer) * layer->blocks;
 	double blocks = (double) layer->bits / BF_BLOCK_BITS;
 	double mean_load = (double) hits / blocks;
-	double bit = (double) layer->hashes / BF_BLOCK_BITS;
+	double bit = (double) layer->hashes / layer->seed;
 	Moments moments = {0};
 	double variance;
 
-	if (mean_load > BF_BLOCK_BITS)
+	if (mean_load > layer->seed)
 		return 1;
 	if (layer->bits == BF_BLOCK_BITS)
-		add_load(&moments, 1, hits, layer->hashes, bf_chance_of_any(bit, hits),
+		add_load(&moments, 1, hits, layer, bf_chance_of_any(bit, hits),
 				 bf_chance_of_any(2 * bit, hits));
 	else
 	{
@@ -71,7 +75,7 @@ unlucky_rate(const BfLayer *layer)
 		for (uint64_t load = 0; load <= hits; load++)
 		{
 			if (chance > 1e-12)
-				add_load(&moments, chance, load, layer->hashes, one_set, either_set);
+				add_load(&moments, chance, load, layer, one_set, either_set);
 			else if ((double) load > mean_load)
 				break;
 			chance *= (double) (hits - load) / ((double) (load + 1) * (blocks - 1));
@@ -93,6 +97,14 @@ unlucky_rate(const BfLayer *layer)
 }
 
 void
+bf_fit_blocks(BfLayer *layer, unsigned cells)
+{
+	layer->seed = cells;
+	bf_fit_bits(layer, BF_BLOCK_BITS, unlucky_rate);
+	layer->seed = 0;
+}
+
+void
 bf_blocked_plan(BfLayer *layer)
 {
 	size_t shape = 0;
@@ -101,5 +113,5 @@ bf_blocked_plan(BfLayer *layer)
 		shape++;
 	layer->hashes = shapes[shape].lanes;
 	layer->blocks = shapes[shape].blocks;
-	bf_fit_bits(layer, BF_BLOCK_BITS, unlucky_rate);
+	bf_fit_blocks(layer, BF_BLOCK_BITS);
 }

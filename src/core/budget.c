@@ -27,7 +27,8 @@ plan_layer(const BfKind *kind, uint64_t capacity, double limit)
 BfLayer
 bf_plan_first_layer(const BfKind *kind, double target, uint64_t capacity)
 {
-	return plan_layer(kind, capacity, target * BF_FIRST_SHARE);
+	return plan_layer(kind, capacity,
+					  bf_can_add(kind) ? target * BF_FIRST_SHARE : target);
 }
 
 BfLayer

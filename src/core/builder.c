@@ -4,6 +4,10 @@
  *
  * Keys are never counted, since repeats cannot be told from new ones.  The bits
  * say how much room is left, and are measured again when that is used up.
+ *
+ * A set need not add a key that it already matches.  A multiset must, and counts
+ * it in the layer that matches: that raises no error rate, and keeps the key from
+ * matching two layers, where it could not be removed.
  */
 #include "core/builder.h"
 
@@ -14,6 +18,9 @@
 
 /* Small filters grow fourfold, for few layers, and large ones twofold, for space. */
 #define LARGE_CAPACITY 1000000
+
+/* Only repeats make a layer turn a key away with this share of its room left. */
+#define CROWDED_SHARE 0.75
 
 void
 bf_builder_init(BfBuilder *builder, BfFilter *filter, const BfHost *host)
@@ -61,7 +68,8 @@ measure_room(BfBuilder *builder)
 	limit = layer->limit;
 	if (builder->spent < filter->target)
 		limit = fmin(limit, (filter->target - builder->spent) * BF_FIRST_SHARE);
-	room = bf_layer_room(layer, builder->newest, limit);
+	room = (filter->kind->room ? filter->kind->room
+							   : bf_layer_room)(layer, builder->newest, limit);
 
 	if (builder->ceiling > 0)
 	{
@@ -84,6 +92,24 @@ has_room(BfBuilder *builder)
 	return !builder->full;
 }
 
+/* Returns how many hashes found no place, which it moves to the front. */
+static size_t
+add_to_layer(BfBuilder *builder, const BfLayer *layer, uint64_t *hashes, size_t count)
+{
+	const BfKind *kind = builder->filter->kind;
+
+	if (kind->try_add == NULL)
+	{
+		kind->add(layer, hashes, count);
+		return 0;
+	}
+	count = kind->try_add(layer, hashes, count);
+	for (size_t i = 0; i < count; i++)
+		builder->crowded |=
+			kind->count(layer, hashes[i], NULL, NULL) >= kind->most_copies;
+	return count;
+}
+
 static size_t
 drop_matches(const BfFilter *filter, uint64_t *hashes, size_t count)
 {
@@ -99,25 +125,75 @@ drop_matches(const BfFilter *filter, uint64_t *hashes, size_t count)
 	return left;
 }
 
+/* Adds the hashes that a layer matches to that layer, and leaves the others. */
+static size_t
+count_matches(BfBuilder *builder, uint64_t *hashes, size_t count)
+{
+	const BfFilter *filter = builder->filter;
+	uint64_t matches[BF_BATCH];
+	uint8_t found[BF_BATCH];
+
+	for (int layer = filter->layer_count - 1; layer >= 0; layer--)
+	{
+		size_t matched = 0;
+		size_t left = 0;
+
+		filter->kind->probe(&filter->layers[layer], hashes, count, found);
+		for (size_t i = 0; i < count; i++)
+		{
+			hashes[left] = matches[matched] = hashes[i];
+			matched += found[i];
+			left += !found[i];
+		}
+		matched = add_to_layer(builder, &filter->layers[layer], matches, matched);
+		memcpy(hashes + left, matches, matched * sizeof(uint64_t));
+		count = left + matched;
+	}
+	return count;
+}
+
+/* The newest layer has turned a key away.  If it is far from full, so would the next.
+ */
+static void
+close_newest(BfBuilder *builder)
+{
+	const BfKind *kind = builder->filter->kind;
+	const BfLayer *layer = newest_layer(builder);
+
+	measure_room(builder);
+	builder->room = 0;
+	builder->full = true;
+	builder->crowded |= (double) kind->room(layer, builder->newest, 1) >
+						(double) kind->room(layer, (BfStats){0}, 1) * CROWDED_SHARE;
+}
+
 size_t
 bf_fill(BfBuilder *builder, uint64_t *hashes, size_t count)
 {
-	while (count > 0)
+	while (count > 0 && !builder->crowded)
 	{
 		size_t taken;
+		size_t refused;
 
 		/* Near the end, repeats must not use up room or start a new layer. */
 		if (builder->screen || !has_room(builder) || builder->room <= count)
 		{
 			builder->screen = true;
-			count = drop_matches(builder->filter, hashes, count);
+			count = bf_can_remove(builder->filter->kind)
+						? count_matches(builder, hashes, count)
+						: drop_matches(builder->filter, hashes, count);
 			if (count == 0 || !has_room(builder))
 				break;
 		}
 		taken = (size_t) BF_MIN(builder->room, count);
 		count -= taken;
 		builder->room -= taken;
-		builder->filter->kind->add(newest_layer(builder), hashes + count, taken);
+		refused = add_to_layer(builder, newest_layer(builder), hashes + count, taken);
+		if (refused > 0)
+		{
+			close_newest(builder);
+			return count + refused;
+		}
 	}
 	return count;
 }
@@ -176,13 +252,14 @@ bf_add(BfBuilder *builder, uint64_t *hashes, size_t count)
 	BfStatus status = BF_OK;
 
 	while (status == BF_OK && (count = bf_fill(builder, hashes, count)) > 0)
-		status = grow(builder);
+		status = builder->crowded ? BF_TOO_MANY_COPIES : grow(builder);
 	return status;
 }
 
 BfStatus
-bf_add_if_absent(BfBuilder *builder, uint64_t hash, bool *added)
+bf_check_and_add(BfBuilder *builder, uint64_t hash, bool *added)
 {
 	*added = !bf_probe_one(builder->filter, hash);
-	return *added ? bf_add(builder, &hash, 1) : BF_OK;
+	return *added || bf_can_remove(builder->filter->kind) ? bf_add(builder, &hash, 1)
+														  : BF_OK;
 }

@@ -16,8 +16,9 @@ typedef struct BfBuilder
 	uint64_t ceiling;       /* 0 for none */
 
 	uint64_t room; /* keys that the newest layer takes before it is measured again */
-	bool screen;   /* skip keys that the filter already matches */
+	bool screen;   /* keep keys that the filter already matches from using room */
 	bool full;
+	bool crowded;   /* a key has too many copies, and nothing more is added */
 	BfStats newest; /* as last measured */
 	double spent;   /* the older layers' summed error rates, or -1 if not measured */
 } BfBuilder;
@@ -40,7 +41,7 @@ extern size_t bf_fill(BfBuilder *builder, uint64_t *hashes, size_t count);
 /* Adds at most BF_BATCH hashes, and overwrites the array. */
 extern BfStatus bf_add(BfBuilder *builder, uint64_t *hashes, size_t count);
 
-/* Adds one hash unless the filter matches it, and says which. */
-extern BfStatus bf_add_if_absent(BfBuilder *builder, uint64_t hash, bool *added);
+/* Adds one hash, and says whether the filter did not match it before. */
+extern BfStatus bf_check_and_add(BfBuilder *builder, uint64_t hash, bool *added);
 
 #endif

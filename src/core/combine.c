@@ -146,6 +146,23 @@ worth_merging(BfUnion *into, int i, const BfLayer *other, double merged, double 
 			   layer_rate(into, i) + bf_measure_layer(filter->kind, other).error_rate;
 }
 
+/* For a kind whose layers merge at no cost in error rate, as long as the keys fit. */
+static BfStatus
+absorb_layer(BfUnion *into, const BfLayer *layer)
+{
+	BfFilter *filter = into->filter;
+
+	for (int i = filter->layer_count - 1; i >= 0; i--)
+		if (bf_same_shape(&filter->layers[i], layer) &&
+			filter->kind->absorb(&filter->layers[i], layer, into->host))
+		{
+			merge_plans(&filter->layers[i], layer);
+			into->rates[i] = -1;
+			return BF_OK;
+		}
+	return append_copy(filter, layer, into->host);
+}
+
 /* to_come is the error rate of the layers that will follow this one. */
 static BfStatus
 unite_layer(BfUnion *into, const BfLayer *layer, double to_come)
@@ -155,6 +172,8 @@ unite_layer(BfUnion *into, const BfLayer *layer, double to_come)
 	double best_rate = INFINITY;
 	BfStatus status;
 
+	if (filter->kind->absorb != NULL)
+		return absorb_layer(into, layer);
 	for (int i = filter->layer_count - 1; i >= 0; i--)
 	{
 		double rate;
@@ -249,6 +268,8 @@ bf_collapse(BfFilter *filter, const BfHost *host)
 {
 	BfLayer *layers = filter->layers;
 
+	if (filter->kind->unite == NULL)
+		return;
 	for (int i = 1; i < filter->layer_count; i++)
 		if (!bf_same_shape(&layers[0], &layers[i]))
 			return;
@@ -268,15 +289,19 @@ bf_collapse(BfFilter *filter, const BfHost *host)
 BfStatus
 bf_intersect(BfFilter *into, const BfFilter *from, const BfHost *host)
 {
+	const BfKind *kind = into->kind;
 	BfStatus status = check_compatible(into, from);
 
 	if (status != BF_OK)
 		return status;
 	if (into->layer_count == 1 && from->layer_count == 1 &&
-		bf_same_shape(into->layers, from->layers))
+		bf_same_shape(into->layers, from->layers) && (kind->retain || kind->intersect))
 	{
-		into->kind->intersect(into->layers->data, from->layers->data,
-							  (size_t) bf_layer_bytes(into->layers));
+		if (kind->retain != NULL)
+			kind->retain(into->layers, from->layers, host);
+		else
+			kind->intersect(into->layers->data, from->layers->data,
+							(size_t) bf_layer_bytes(into->layers));
 		merge_plans(into->layers, from->layers);
 		into->target = looser_target(into, from);
 		return BF_OK;

@@ -36,11 +36,21 @@ home_slot(const BfDistinct *set, uint64_t hash)
 	return (size_t) (hash ^ (hash >> 21) ^ (hash >> 42)) & set->mask;
 }
 
+/* The slot of a hash other than 0, or the free one that it would take. */
+BF_INLINE size_t
+find_slot(const BfDistinct *set, uint64_t hash)
+{
+	size_t slot = home_slot(set, hash);
+
+	while (set->slots[slot] != 0 && set->slots[slot] != hash)
+		slot = (slot + 1) & set->mask;
+	return slot;
+}
+
 /* Returns whether the hash is new. */
 BF_INLINE bool
 insert(BfDistinct *set, uint64_t hash)
 {
-	size_t slot = home_slot(set, hash);
 	bool is_new;
 
 	if (hash == 0)
@@ -50,8 +60,8 @@ insert(BfDistinct *set, uint64_t hash)
 	}
 	else
 	{
-		while (set->slots[slot] != 0 && set->slots[slot] != hash)
-			slot = (slot + 1) & set->mask;
+		size_t slot = find_slot(set, hash);
+
 		is_new = set->slots[slot] == 0;
 		set->slots[slot] = hash;
 	}
@@ -114,23 +124,38 @@ bf_distinct_count(const BfDistinct *set)
 }
 
 size_t
-bf_drop_repeats(uint64_t *hashes, size_t count, const BfHost *host)
+bf_drop_repeats(uint64_t *hashes, size_t count, unsigned copies, const BfHost *host)
 {
 	BfDistinct seen;
+	uint8_t *repeats = NULL; /* for each slot, and then for the hash 0 */
 	size_t kept = 0;
 
 	bf_distinct_init(&seen, count, host);
+	if (copies > 1)
+		repeats = host->alloc(host->context, seen.mask + 2);
 	for (size_t i = 0; i < count; i++)
 	{
 		uint64_t hash = hashes[i];
+		bool keep;
 
 		if (i % (64 * (size_t) BF_BATCH) == 0)
 			host->poll();
 		if (i + AHEAD < count)
 			__builtin_prefetch(&seen.slots[home_slot(&seen, hashes[i + AHEAD])]);
+		keep = insert(&seen, hash);
+		if (repeats != NULL && !keep)
+		{
+			uint8_t *so_far =
+				&repeats[hash == 0 ? seen.mask + 1 : find_slot(&seen, hash)];
+
+			keep = *so_far + 1U < copies;
+			*so_far += keep;
+		}
 		hashes[kept] = hash;
-		kept += insert(&seen, hash);
+		kept += keep;
 	}
+	if (repeats != NULL)
+		host->free(repeats);
 	bf_distinct_release(&seen);
 	return kept;
 }

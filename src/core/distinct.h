@@ -27,7 +27,8 @@ extern void bf_distinct_add(BfDistinct *set, const uint64_t *hashes, size_t coun
 extern uint64_t bf_distinct_count(const BfDistinct *set);
 extern void bf_distinct_release(BfDistinct *set);
 
-/* Drops repeats from the array, and returns its new length. */
-extern size_t bf_drop_repeats(uint64_t *hashes, size_t count, const BfHost *host);
+/* Keeps at most this many copies of each hash in the array, and returns its length. */
+extern size_t bf_drop_repeats(uint64_t *hashes, size_t count, unsigned copies,
+							  const BfHost *host);
 
 #endif

@@ -72,6 +72,8 @@ bf_measure_layer(const BfKind *kind, const BfLayer *layer)
 	size_t bytes = (size_t) bf_layer_bytes(layer);
 	BfTally tally = {0};
 
+	if (kind->measure != NULL)
+		return kind->measure(layer);
 	for (size_t at = 0; at < bytes; at += BF_PIECE)
 		kind->tally(layer, layer->data + at, BF_MIN(bytes - at, BF_PIECE), &tally);
 	return kind->stats(layer, &tally);
@@ -97,17 +99,33 @@ bf_measure(const BfFilter *filter)
 	return total;
 }
 
+BfStats
+bf_inspect(const BfFilter *filter, const BfHost *host)
+{
+	BfStats total = {0};
+
+	if (filter->kind->inspect == NULL)
+		return bf_measure(filter);
+	for (int i = 0; i < filter->layer_count; i++)
+		bf_sum_stats(&total, &filter->layers[i],
+					 filter->kind->inspect(&filter->layers[i], host));
+	return total;
+}
+
+/* Every byte equals the one after it, and the first is zero. */
+bool
+bf_layer_is_clear(const BfLayer *layer)
+{
+	return layer->data[0] == 0 && memcmp(layer->data, layer->data + 1,
+										 (size_t) bf_layer_bytes(layer) - 1) == 0;
+}
+
+/* A layer that was built at once has keys, whatever its bits. */
 bool
 bf_is_empty(const BfFilter *filter)
 {
 	for (int i = 0; i < filter->layer_count; i++)
-	{
-		const BfLayer *layer = &filter->layers[i];
-
-		/* Every byte equals the one after it, and the first is zero. */
-		if (layer->data[0] != 0 || memcmp(layer->data, layer->data + 1,
-										  (size_t) bf_layer_bytes(layer) - 1) != 0)
+		if (!bf_can_add(filter->kind) || !bf_layer_is_clear(&filter->layers[i]))
 			return false;
-	}
 	return true;
 }

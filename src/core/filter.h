@@ -27,6 +27,7 @@ typedef enum BfStatus
 	BF_OK,
 	BF_TOO_LARGE,
 	BF_TOO_MANY_LAYERS,
+	BF_TOO_MANY_COPIES,
 	BF_MIXED_KINDS,
 	BF_MIXED_KEY_TYPES
 } BfStatus;
@@ -73,9 +74,13 @@ bf_probe_one(const BfFilter *filter, uint64_t hash)
 extern BfStats bf_measure_layer(const BfKind *kind, const BfLayer *layer);
 extern BfStats bf_measure(const BfFilter *filter);
 
+/* As bf_measure(), but never takes a key's copies for more keys.  It can be slow. */
+extern BfStats bf_inspect(const BfFilter *filter, const BfHost *host);
+
 /* Adds a layer's figures to those of a whole filter, which start at zero. */
 extern void bf_sum_stats(BfStats *total, const BfLayer *layer, BfStats stats);
 
+extern bool bf_layer_is_clear(const BfLayer *layer);
 extern bool bf_is_empty(const BfFilter *filter);
 
 #endif

@@ -125,7 +125,8 @@ read_header(BfFilter *filter, const uint8_t *header, size_t image_size)
 	if (filter->kind == NULL)
 		return "The kind is unknown: a later release may have written it.";
 	if (!(filter->target >= BF_MIN_RATE && filter->target <= BF_MAX_RATE) &&
-		!(bf_double_bits(filter->target) == 0 && filter->layer_count > 0))
+		!(bf_double_bits(filter->target) == 0 && filter->layer_count > 0 &&
+		  filter->kind->add != NULL))
 		return "The target error rate is out of range.";
 	if (filter->layer_count > BF_MAX_LAYERS)
 		return "The filter has too many layers.";

@@ -4,7 +4,8 @@
  */
 #include "core/kind.h"
 
-const BfKind *const bf_kinds[] = {&bf_blocked_kind, &bf_classic_kind, NULL};
+const BfKind *const bf_kinds[] = {&bf_blocked_kind, &bf_classic_kind, &bf_counting_kind,
+								  &bf_cuckoo_kind,  &bf_static_kind,  NULL};
 
 const BfKind *
 bf_kind_by_code(unsigned code)

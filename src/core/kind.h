@@ -11,7 +11,10 @@
 #define BF_MAX_POSITIONS 64
 
 /* The most bytes that a kind fetches at once. */
-#define BF_MAX_FETCH 64
+#define BF_MAX_FETCH 768
+
+/* The count of a key that may have any number of copies. */
+#define BF_COUNTLESS UINT64_MAX
 
 /* One fixed-size array of bits.  A filter is a list of these. */
 typedef struct BfLayer
@@ -20,7 +23,7 @@ typedef struct BfLayer
 	uint64_t bits;
 	uint8_t hashes; /* positions per key, in each block if there are blocks */
 	uint8_t blocks; /* blocks per key, or 0 */
-	uint32_t seed;  /* 0 unless the kind's construction picks one */
+	uint32_t seed;  /* the kind's own, or 0 */
 
 	uint64_t capacity;
 	double limit;      /* the error rate at which it is full, or 0 for never */
@@ -49,6 +52,17 @@ typedef struct BfStats
 /* Returns a range of a stored image, valid until the next call. */
 typedef const uint8_t *(*BfFetch)(void *source, size_t offset, size_t length);
 
+/* Hashes that can be read more than once.  Any of them may repeat. */
+typedef struct BfHashSource
+{
+	uint64_t count;
+	void (*rewind)(void *state);
+	/* Points at the next 1 to BF_BATCH hashes and returns how many, or 0 at the end. */
+	size_t (*next)(void *state, const uint64_t **hashes);
+	void *state;
+} BfHashSource;
+
+/* A plain array of bits has the functions down to `fold`, and none after it. */
 typedef struct BfKind
 {
 	uint8_t code; /* as stored */
@@ -82,6 +96,41 @@ typedef struct BfKind
 
 	/* Adds a piece of a layer to one that is shorter by a whole factor. */
 	void (*fold)(const BfLayer *into, const BfLayer *from, size_t start, size_t length);
+
+	/* Whether a key's index'th position speaks for it, if not just by being set. */
+	bool (*agrees)(const BfLayer *layer, uint64_t hash, int index, uint64_t position);
+
+	/* For a multiset.  The layer must match a key that is removed. */
+	void (*remove)(const BfLayer *layer, uint64_t hash);
+	uint64_t (*count)(const BfLayer *layer, uint64_t hash, BfFetch fetch, void *source);
+	uint8_t most_copies; /* of one key that a layer can count */
+	bool shares_entries; /* layers of one shape confuse the same keys */
+
+	/*
+	 * Instead of add, if a key can find no place.  Returns how many keys it left
+	 * out, which it moves to the front, the one that failed last.  room is how many
+	 * more keys should fit within this rate.
+	 */
+	size_t (*try_add)(const BfLayer *layer, uint64_t *hashes, size_t count);
+	uint64_t (*room)(const BfLayer *layer, BfStats stats, double limit);
+
+	/*
+	 * Instead of add, if all keys must come at once.  Gives a planned layer its data
+	 * and its final size, or returns false if that would pass most_bytes.
+	 */
+	bool (*build)(BfLayer *layer, const BfHashSource *source, uint64_t most_bytes,
+				  const BfHost *host);
+
+	/*
+	 * Instead of tally, stats, unite and intersect, if a layer cannot be taken in
+	 * pieces.  measure may overstate if there is a slower inspect that does not.
+	 * absorb returns false if the keys do not fit, and `into` then holds what it did.
+	 * Without retain, layers cannot be intersected.
+	 */
+	BfStats (*measure)(const BfLayer *layer);
+	BfStats (*inspect)(const BfLayer *layer, const BfHost *host);
+	bool (*absorb)(const BfLayer *into, const BfLayer *from, const BfHost *host);
+	void (*retain)(const BfLayer *into, const BfLayer *from, const BfHost *host);
 } BfKind;
 
 /* Passes over a layer take this many bytes at a time, which stay in cache. */
@@ -89,11 +138,33 @@ typedef struct BfKind
 
 extern const BfKind bf_blocked_kind;
 extern const BfKind bf_classic_kind;
+extern const BfKind bf_counting_kind;
+extern const BfKind bf_cuckoo_kind;
+extern const BfKind bf_static_kind;
 
 /* Every kind, the default first, then NULL. */
 extern const BfKind *const bf_kinds[];
 
 extern const BfKind *bf_kind_by_code(unsigned code);
+
+BF_INLINE bool
+bf_can_add(const BfKind *kind)
+{
+	return kind->build == NULL;
+}
+
+BF_INLINE bool
+bf_can_remove(const BfKind *kind)
+{
+	return kind->remove != NULL;
+}
+
+/* A key's copies past this many change nothing, not even an error. */
+BF_INLINE unsigned
+bf_copies_that_matter(const BfKind *kind)
+{
+	return kind->most_copies + 1U;
+}
 
 BF_INLINE uint64_t
 bf_layer_bytes(const BfLayer *layer)
@@ -118,6 +189,22 @@ BF_INLINE bool
 bf_bit_is_set(const uint8_t *data, uint64_t bit)
 {
 	return (data[bit / 8] >> (bit % 8)) & 1;
+}
+
+BF_INLINE bool
+bf_position_agrees(const BfKind *kind, const BfLayer *layer, uint64_t hash, int index,
+				   uint64_t position)
+{
+	return kind->agrees ? kind->agrees(layer, hash, index, position)
+						: bf_bit_is_set(layer->data, position);
+}
+
+/* A range of the layer's bytes: fetched, or from memory if fetch is NULL. */
+BF_INLINE const uint8_t *
+bf_layer_range(const BfLayer *layer, size_t at, size_t length, BfFetch fetch,
+			   void *source)
+{
+	return fetch ? fetch(source, layer->offset + at, length) : layer->data + at;
 }
 
 #endif

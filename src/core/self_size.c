@@ -6,11 +6,18 @@
 
 #include "core/budget.h"
 #include "core/distinct.h"
+#include "core/format.h"
 
 #define EXACT_COUNT_LIMIT 262144
 
 /* A count that was a little low may use this much of the target, but no more. */
 #define TOLERATED_SHARE 0.96
+
+/* Repeats that crowd a layer may make it this many times as large, but no more. */
+#define MOST_SPREAD 6
+
+/* Of the target, for all parts together.  The rest is for keys in none of them. */
+#define PARTS_SHARE 0.75
 
 /* The foldable layer, in 512-bit units: 497 MB, and a number with many divisors. */
 #define FOLDABLE_UNITS (UINT64_C(55440) * 147)
@@ -31,31 +38,101 @@ bf_count_distinct(const BfHashSource *source, const BfHost *host)
 	return bf_distinct_count(&set);
 }
 
+uint64_t
+bf_keys_to_plan_for(const BfKind *kind, const BfHashSource *source, const BfHost *host)
+{
+	return kind->try_add ? source->count : BF_MAX(bf_count_distinct(source, host), 1);
+}
+
+static BfStatus
+build_at_once(BfFilter *filter, BfLayer layer, const BfHashSource *source,
+			  const BfHost *host)
+{
+	if (filter->layer_count == BF_MAX_LAYERS)
+		return BF_TOO_MANY_LAYERS;
+	if (!bf_layer_fits(filter, &layer) ||
+		!filter->kind->build(&layer, source, BF_MAX_BYTES, host))
+		return BF_TOO_LARGE;
+	if (!bf_layer_fits(filter, &layer))
+	{
+		host->free(layer.data);
+		return BF_TOO_LARGE;
+	}
+	layer.owned = true;
+	filter->layers[filter->layer_count++] = layer;
+	return BF_OK;
+}
+
+/* Returns whether every hash found a place. */
+static bool
+add_all(const BfKind *kind, const BfLayer *layer, const BfHashSource *source)
+{
+	uint64_t batch[BF_BATCH];
+	const uint64_t *hashes;
+	size_t count;
+
+	source->rewind(source->state);
+	while ((count = source->next(source->state, &hashes)) > 0)
+		if (kind->try_add == NULL)
+			kind->add(layer, hashes, count);
+		else if (kind->try_add(layer, memcpy(batch, hashes, count * sizeof(uint64_t)),
+							   count) > 0)
+			return false;
+	return true;
+}
+
+static BfStatus
+build_layer(BfFilter *filter, double target, uint64_t planned,
+			const BfHashSource *source, const BfHost *host)
+{
+	const BfKind *kind = filter->kind;
+	BfLayer *layer = &filter->layers[filter->layer_count];
+	bool crowded = false;
+
+	if (kind->build != NULL)
+		return build_at_once(filter, bf_plan_first_layer(kind, target, planned), source,
+							 host);
+	for (uint64_t keys = planned; !crowded || keys / MOST_SPREAD <= planned + BF_BATCH;
+		 keys += keys / (crowded ? 4 : 64) + 1)
+	{
+		BfLayer plan = bf_plan_first_layer(kind, target, keys);
+		BfStatus status = bf_append_layer(filter, &plan, host);
+
+		if (status != BF_OK)
+			return crowded ? BF_TOO_MANY_COPIES : status;
+		crowded = !add_all(kind, layer, source);
+		if (!crowded &&
+			bf_measure_layer(kind, layer).error_rate <= target * TOLERATED_SHARE)
+			return BF_OK;
+		host->free(layer->data);
+		filter->layer_count--;
+	}
+	return BF_TOO_MANY_COPIES;
+}
+
 BfStatus
 bf_build_self_sized(BfFilter *filter, const BfHashSource *source, const BfHost *host)
 {
-	const BfKind *kind = filter->kind;
+	double left = filter->target - bf_measure(filter).error_rate;
 
 	if (source->count == 0)
 		return BF_OK;
-	for (uint64_t keys = BF_MAX(bf_count_distinct(source, host), 1);;
-		 keys += keys / 64 + 1)
-	{
-		BfLayer layer = bf_plan_first_layer(kind, filter->target, keys);
-		BfStatus status = bf_append_layer(filter, &layer, host);
-		const uint64_t *hashes;
-		size_t count;
+	return build_layer(filter, BF_MAX(left, filter->target * (1 - PARTS_SHARE)),
+					   bf_keys_to_plan_for(filter->kind, source, host), source, host);
+}
 
-		if (status != BF_OK)
-			return status;
-		source->rewind(source->state);
-		while ((count = source->next(source->state, &hashes)) > 0)
-			kind->add(filter->layers, hashes, count);
-		if (bf_measure_layer(kind, filter->layers).error_rate <=
-			filter->target * TOLERATED_SHARE)
-			return BF_OK;
-		bf_release(filter, host);
-	}
+/* A part's share of the target is at most its share of the largest filter's bytes. */
+BfStatus
+bf_build_part(BfFilter *filter, const BfHashSource *source, const BfHost *host)
+{
+	uint64_t keys = bf_keys_to_plan_for(filter->kind, source, host);
+	BfLayer least = bf_plan_first_layer(filter->kind, filter->target, keys);
+	double share = (double) bf_layer_bytes(&least) / (double) BF_MAX_BYTES;
+
+	if (share > 1)
+		return BF_TOO_LARGE;
+	return build_layer(filter, filter->target * PARTS_SHARE * share, keys, source,
+					   host);
 }
 
 BfLayer
@@ -78,7 +155,8 @@ bf_fold_to_fit(BfFilter *filter, const BfHost *host)
 	BfLayer small;
 	uint64_t factor;
 
-	if (filter->layer_count != 1 || large.bits != FOLDABLE_UNITS * UNIT_BITS)
+	if (kind->fold == NULL || filter->layer_count != 1 ||
+		large.bits != FOLDABLE_UNITS * UNIT_BITS)
 		return;
 	small = bf_plan_first_layer(kind, filter->target,
 								(uint64_t) bf_measure_layer(kind, &large).keys + 1);

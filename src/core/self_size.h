@@ -7,22 +7,26 @@
 
 #include "core/filter.h"
 
-/* Hashes that can be read more than once.  Any of them may repeat. */
-typedef struct BfHashSource
-{
-	uint64_t count;
-	void (*rewind)(void *state);
-	/* Points at the next 1 to BF_BATCH hashes and returns how many, or 0 at the end. */
-	size_t (*next)(void *state, const uint64_t **hashes);
-	void *state;
-} BfHashSource;
-
 /* Exact up to 262,144, and within about 0.3% above that. */
 extern uint64_t bf_count_distinct(const BfHashSource *source, const BfHost *host);
 
-/* Gives a filter with no layers the hashes.  The bytes depend only on their set. */
+/* That, or all the hashes if the kind gives each copy a place of its own. */
+extern uint64_t bf_keys_to_plan_for(const BfKind *kind, const BfHashSource *source,
+									const BfHost *host);
+
+/*
+ * Adds a layer of the hashes, within what the others leave of the target.  The
+ * bytes do not depend on the order of the hashes, unless keys can displace others.
+ */
 extern BfStatus bf_build_self_sized(BfFilter *filter, const BfHashSource *source,
 									const BfHost *host);
+
+/*
+ * The same for a part of the keys, if the kind cannot fold.  It takes so little
+ * of the target that all the parts that one filter can hold keep it together.
+ */
+extern BfStatus bf_build_part(BfFilter *filter, const BfHashSource *source,
+							  const BfHost *host);
 
 /*
  * For hashes too many to keep until their number is known: start with the

@@ -1,25 +1,26 @@
 /*
  * add.c
- *		bloom_add, bloom_add_all and bloom_check_and_add.  Each returns a new value.
+ *		Adding and removing keys.  Each function returns a new value.
  */
 #include "postgres.h"
 
 #include "core/budget.h"
 #include "core/builder.h"
+#include "core/remove.h"
 #include "type/key_array.h"
 #include "type/memory.h"
 #include "type/report.h"
 #include "type/value.h"
 
-/* A copy of the filter argument, while keys are added to it. */
-typedef struct Addition
+/* A copy of the filter argument, while keys are added or removed. */
+typedef struct Change
 {
 	struct varlena *copy;
 	BfKeyReader *reader;
 	BfHost host;
 	BfBuilder builder;
 	BfFilter filter;
-} Addition;
+} Change;
 
 static BfArrayArgument *
 get_argument(FunctionCallInfo fcinfo, bool is_array)
@@ -39,32 +40,35 @@ get_argument(FunctionCallInfo fcinfo, bool is_array)
 }
 
 static void
-begin_addition(Addition *addition, Datum filter, BfKeyArgument *argument,
-			   Datum first_key)
+begin_change(Change *change, Datum filter, BfKeyArgument *argument, Datum first_key,
+			 bool removes)
 {
 	const BfBoundKey *bound;
 
-	addition->copy = bf_value_open_copy(&addition->filter, filter);
-	bound = bf_bind_key(argument, &addition->filter.key_type, first_key);
-	addition->filter.key_type = bound->key_type;
-	addition->reader = bound->reader;
-	addition->host = bf_host(CurrentMemoryContext);
-	bf_builder_init(&addition->builder, &addition->filter, &addition->host);
+	change->copy = bf_value_open_copy(&change->filter, filter);
+	if (removes)
+		bf_require_multiset(change->filter.kind, true);
+	else
+		bf_require_adding(change->filter.kind);
+	bound = bf_bind_key(argument, &change->filter.key_type, first_key);
+	change->filter.key_type = bound->key_type;
+	change->reader = bound->reader;
+	change->host = bf_host(CurrentMemoryContext);
+	bf_builder_init(&change->builder, &change->filter, &change->host);
 }
 
 static Datum
-end_addition(Addition *addition)
+end_addition(Change *change)
 {
-	const BfBuilder *builder = &addition->builder;
+	const BfBuilder *builder = &change->builder;
 	Datum result;
 
 	/* Growth keeps the target, but cannot win back what a union has lost. */
 	if (bf_misses_target(builder->spent + builder->newest.error_rate,
-						 addition->filter.target))
-		bf_warn_if_over_target(&addition->filter,
-							   bf_measure(&addition->filter).error_rate);
-	result = bf_value_finish(&addition->filter, addition->copy);
-	bf_release(&addition->filter, &addition->host);
+						 change->filter.target))
+		bf_warn_if_over_target(&change->filter, bf_measure(&change->filter).error_rate);
+	result = bf_value_finish(&change->filter, change->copy);
+	bf_release(&change->filter, &change->host);
 	return result;
 }
 
@@ -79,19 +83,22 @@ BF_SQL_FUNCTION(bf_sql_add);
 Datum
 bf_sql_add(PG_FUNCTION_ARGS)
 {
-	Addition addition;
+	Change change;
 	uint64_t hash;
 
 	if (PG_ARGISNULL(0) || PG_ARGISNULL(1))
 		return unchanged(fcinfo);
-	begin_addition(&addition, PG_GETARG_DATUM(0), &get_argument(fcinfo, false)->key,
-				   PG_GETARG_DATUM(1));
-	hash = bf_hash_key(addition.reader, PG_GETARG_DATUM(1));
-	bf_check(bf_add(&addition.builder, &hash, 1));
-	return end_addition(&addition);
+	begin_change(&change, PG_GETARG_DATUM(0), &get_argument(fcinfo, false)->key,
+				 PG_GETARG_DATUM(1), false);
+	hash = bf_hash_key(change.reader, PG_GETARG_DATUM(1));
+	bf_check(bf_add(&change.builder, &hash, 1));
+	return end_addition(&change);
 }
 
-/* One at a time, so that a repeat within the batch is no longer new. */
+/*
+ * One at a time, so that a repeat within the batch is no longer new.  A multiset
+ * counts the other keys too, or removing one of them would take another's copy.
+ */
 static void
 add_new(BfBuilder *builder, const uint64_t *hashes, size_t count, bool *added)
 {
@@ -99,8 +106,8 @@ add_new(BfBuilder *builder, const uint64_t *hashes, size_t count, bool *added)
 
 	bf_probe(builder->filter, hashes, count, found);
 	for (size_t i = 0; i < count; i++)
-		if (!found[i])
-			bf_check(bf_add_if_absent(builder, hashes[i], &added[i]));
+		if (!found[i] || bf_can_remove(builder->filter->kind))
+			bf_check(bf_check_and_add(builder, hashes[i], &added[i]));
 }
 
 /* Also reports which keys were new, unless `added` is NULL. */
@@ -108,22 +115,22 @@ static Datum
 add_keys(Datum filter, BfArrayArgument *argument, BfKeyArray *keys, bool *added)
 {
 	uint64_t hashes[BF_BATCH];
-	Addition addition;
+	Change change;
 
 	if (keys->count == 0)
 		return filter;
-	begin_addition(&addition, filter, &argument->key, bf_key_array_peek(keys));
+	begin_change(&change, filter, &argument->key, bf_key_array_peek(keys), false);
 	while (keys->left > 0)
 	{
 		size_t done = keys->count - keys->left;
-		size_t count = bf_key_array_next(keys, addition.reader, hashes);
+		size_t count = bf_key_array_next(keys, change.reader, hashes);
 
 		if (added != NULL)
-			add_new(&addition.builder, hashes, count, added + done);
+			add_new(&change.builder, hashes, count, added + done);
 		else
-			bf_check(bf_add(&addition.builder, hashes, count));
+			bf_check(bf_add(&change.builder, hashes, count));
 	}
-	return end_addition(&addition);
+	return end_addition(&change);
 }
 
 BF_SQL_FUNCTION(bf_sql_add_all);
@@ -161,4 +168,67 @@ bf_sql_check_and_add(PG_FUNCTION_ARGS)
 		values[1] = PointerGetDatum(added);
 	}
 	return bf_result_row(fcinfo, values, nulls);
+}
+
+static void
+remove_hashes(const BfFilter *filter, const uint64_t *hashes, size_t count)
+{
+	uint8_t found[BF_BATCH];
+
+	/* This brings the keys' places into the cache together. */
+	bf_probe(filter, hashes, count, found);
+	for (size_t i = 0; i < count; i++)
+		if (!bf_remove(filter, hashes[i]))
+			ereport(
+				ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
+				errmsg("cannot remove a key that is not in the bloom filter"),
+				errdetail(
+					"The key was never added, or has been removed as often as it was added."),
+				errhint(
+					"Remove only keys that are known to have been added. Removing any other can make the filter miss a key that it holds."));
+}
+
+static Datum
+end_removal(Change *change)
+{
+	bf_drop_empty_layers(&change->filter, &change->host);
+	return bf_value_finish(&change->filter, change->copy);
+}
+
+BF_SQL_FUNCTION(bf_sql_remove);
+Datum
+bf_sql_remove(PG_FUNCTION_ARGS)
+{
+	Change change;
+	uint64_t hash;
+
+	if (PG_ARGISNULL(0) || PG_ARGISNULL(1))
+		return unchanged(fcinfo);
+	begin_change(&change, PG_GETARG_DATUM(0), &get_argument(fcinfo, false)->key,
+				 PG_GETARG_DATUM(1), true);
+	hash = bf_hash_key(change.reader, PG_GETARG_DATUM(1));
+	remove_hashes(&change.filter, &hash, 1);
+	return end_removal(&change);
+}
+
+BF_SQL_FUNCTION(bf_sql_remove_all);
+Datum
+bf_sql_remove_all(PG_FUNCTION_ARGS)
+{
+	BfArrayArgument *argument = get_argument(fcinfo, true);
+	uint64_t hashes[BF_BATCH];
+	Change change;
+	BfKeyArray keys;
+
+	if (PG_ARGISNULL(0) || PG_ARGISNULL(1))
+		return unchanged(fcinfo);
+	bf_key_array_open(&keys, argument, PG_GETARG_DATUM(1));
+	if (keys.count == 0)
+		return unchanged(fcinfo);
+	begin_change(&change, PG_GETARG_DATUM(0), &argument->key, bf_key_array_peek(&keys),
+				 true);
+	while (keys.left > 0)
+		remove_hashes(&change.filter, hashes,
+					  bf_key_array_next(&keys, change.reader, hashes));
+	return end_removal(&change);
 }

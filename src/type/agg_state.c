@@ -37,6 +37,12 @@ state_context(BfAggState *state)
 	return GetMemoryChunkContext(state);
 }
 
+static unsigned
+copies_to_keep(const BfAggState *state)
+{
+	return bf_copies_that_matter(state->options->kind);
+}
+
 static const BfOptions *
 planned_copy(const BfOptions *options, MemoryContext context)
 {
@@ -88,7 +94,8 @@ static void
 fill(BfAggState *state, uint64_t *hashes, size_t count)
 {
 	count = bf_fill(&state->shaped->builder, hashes, count);
-	bf_hash_list_add_many(&state->list, hashes, count);
+	bf_check(state->shaped->builder.crowded ? BF_TOO_MANY_COPIES : BF_OK);
+	bf_agg_state_add_hashes(state, hashes, count);
 }
 
 static void
@@ -157,6 +164,9 @@ is_time_for_shape(const BfAggState *state)
 
 	if (state->options->capacity == 0)
 		return false;
+	/* Merging such filters would mean adding every key again. */
+	if (state->setup->partial && state->options->kind->unite == NULL)
+		return false;
 	return !state->setup->many_groups ||
 		   listed >= sizeof(BfAggFilter) + BF_FILTER_SIZE(1) +
 						 bf_layer_bytes(&state->options->first_layer);
@@ -170,7 +180,7 @@ bf_agg_state_make_room(BfAggState *state)
 	else if (state->shaped == NULL && is_time_for_shape(state))
 		take_shape(state);
 	else
-		bf_hash_list_make_room(&state->list);
+		bf_hash_list_make_room(&state->list, copies_to_keep(state));
 }
 
 void
@@ -190,7 +200,28 @@ bf_agg_state_add_filter(BfAggState *state, const BfFilter *filter)
 void
 bf_agg_state_add_hashes(BfAggState *state, const void *hashes, size_t count)
 {
-	bf_hash_list_add_many(&state->list, hashes, count);
+	bf_hash_list_add_many(&state->list, hashes, count, copies_to_keep(state));
+}
+
+/* Without a capacity, a kind that cannot fold turns each list into a layer. */
+static bool
+builds_in_parts(const BfAggState *state)
+{
+	return state->options->capacity == 0 && state->options->kind->fold == NULL;
+}
+
+static void
+list_to_layer(BfAggState *state,
+			  BfStatus (*build)(BfFilter *, const BfHashSource *, const BfHost *))
+{
+	BfAggFilter *shaped = state->shaped ? state->shaped : start_filter(state);
+	BfHashListScan scan;
+
+	allow_more_layers(shaped);
+	bf_check(
+		build(shaped->filter, bf_hash_list_scan(&scan, &state->list), &shaped->host));
+	bf_hash_list_free(&state->list);
+	bf_hash_list_init(&state->list, &state->setup->spool, state_context(state));
 }
 
 /* Leaves the list empty, with at most one more layer for what did not fit. */
@@ -202,13 +233,18 @@ absorb_list(BfAggState *state)
 
 	if (bf_hash_list_length(&state->list) == 0)
 		return;
+	if (builds_in_parts(state))
+	{
+		list_to_layer(state, bf_build_self_sized);
+		return;
+	}
 	allow_more_layers(shaped);
 	if (shaped->builder.ceiling > 0)
 		bf_builder_init(&shaped->builder, shaped->filter, &shaped->host);
 	if (!shaped->builder.full)
 		drain_list(state, false);
-	shaped->builder.expected_keys =
-		bf_count_distinct(bf_hash_list_scan(&scan, &state->list), &shaped->host);
+	shaped->builder.expected_keys = bf_keys_to_plan_for(
+		state->options->kind, bf_hash_list_scan(&scan, &state->list), &shaped->host);
 	shaped->builder.expected_keys += shaped->builder.expected_keys / 64;
 	drain_list(state, true);
 }
@@ -223,7 +259,9 @@ bf_agg_state_pack(BfAggState *state, Size limit)
 	size = bf_hash_list_length(&state->list) * sizeof(uint64_t);
 	if (size + (state->shaped ? bf_image_size(state->shaped->filter) : 0) > limit)
 	{
-		if (state->shaped == NULL && state->options->capacity > 0)
+		if (builds_in_parts(state))
+			list_to_layer(state, bf_build_part);
+		else if (state->shaped == NULL && state->options->capacity > 0)
 			take_shape(state);
 		else if (state->shaped == NULL)
 		{

@@ -155,7 +155,7 @@ spill(BfHashList *list)
 
 /* A small sample says whether the full pass would pay. */
 static void
-drop_repeats_if_many(BfHashList *list)
+drop_repeats_if_many(BfHashList *list, unsigned copies)
 {
 	BfHost host = bf_host(CurrentMemoryContext);
 	BfDistinct sample;
@@ -163,12 +163,13 @@ drop_repeats_if_many(BfHashList *list)
 	bf_distinct_init(&sample, REPEATS_SAMPLE, &host);
 	bf_distinct_add(&sample, list->hashes, list->count);
 	bf_distinct_release(&sample);
-	if (bf_distinct_count(&sample) <= list->count / 2)
-		list->count = (uint32) bf_drop_repeats(list->hashes, list->count, &host);
+	if (bf_distinct_count(&sample) * copies <= list->count / 2)
+		list->count =
+			(uint32) bf_drop_repeats(list->hashes, list->count, copies, &host);
 }
 
 void
-bf_hash_list_make_room(BfHashList *list)
+bf_hash_list_make_room(BfHashList *list, unsigned copies)
 {
 	BfSpool *spool = list->spool;
 	Size bytes = list->size * sizeof(uint64_t);
@@ -177,7 +178,7 @@ bf_hash_list_make_room(BfHashList *list)
 	{
 		if (list->long_list == NULL)
 			join_spool(list);
-		drop_repeats_if_many(list);
+		drop_repeats_if_many(list, copies);
 		if (list->count <= list->size / 2)
 			return;
 		if (list->size >= MAX_SIZE || spool->buffered + bytes > (Size) work_mem * 1024)
@@ -193,7 +194,8 @@ bf_hash_list_make_room(BfHashList *list)
 }
 
 void
-bf_hash_list_add_many(BfHashList *list, const void *hashes, size_t count)
+bf_hash_list_add_many(BfHashList *list, const void *hashes, size_t count,
+					  unsigned copies)
 {
 	const char *next = hashes;
 
@@ -206,7 +208,7 @@ bf_hash_list_add_many(BfHashList *list, const void *hashes, size_t count)
 		next += taken * sizeof(uint64_t);
 		count -= taken;
 		if (list->count == list->size)
-			bf_hash_list_make_room(list);
+			bf_hash_list_make_room(list, copies);
 		CHECK_FOR_INTERRUPTS();
 	}
 }

@@ -45,11 +45,12 @@ typedef struct BfHashListScan
 extern void bf_hash_list_init(BfHashList *list, BfSpool *spool, MemoryContext context);
 extern void bf_hash_list_free(BfHashList *list);
 
-/* Drops repeats, grows or spills. */
-extern void bf_hash_list_make_room(BfHashList *list);
+/* Grows, spills, or drops repeats past this many copies of a hash. */
+extern void bf_hash_list_make_room(BfHashList *list, unsigned copies);
 
 /* The hashes may be unaligned. */
-extern void bf_hash_list_add_many(BfHashList *list, const void *hashes, size_t count);
+extern void bf_hash_list_add_many(BfHashList *list, const void *hashes, size_t count,
+								  unsigned copies);
 
 extern uint64 bf_hash_list_length(const BfHashList *list);
 extern const BfHashSource *bf_hash_list_scan(BfHashListScan *scan,

@@ -10,6 +10,7 @@
 #include "core/format.h"
 #include "type/inspect.h"
 #include "type/key.h"
+#include "type/memory.h"
 #include "type/options.h"
 #include "type/value.h"
 
@@ -69,14 +70,23 @@ bf_info_row(FunctionCallInfo fcinfo, const BfFilter *filter, BfStats stats, int6
 	return bf_result_row(fcinfo, values, nulls);
 }
 
+static BfStats
+inspect(BfFilter *filter, Datum datum)
+{
+	BfHost host = bf_host(CurrentMemoryContext);
+
+	bf_value_open(filter, datum);
+	return bf_inspect(filter, &host);
+}
+
 BF_SQL_FUNCTION(bf_sql_info);
 Datum
 bf_sql_info(PG_FUNCTION_ARGS)
 {
 	BfFilter filter;
+	BfStats stats = inspect(&filter, PG_GETARG_DATUM(0));
 
-	bf_value_open(&filter, PG_GETARG_DATUM(0));
-	return bf_info_row(fcinfo, &filter, bf_measure(&filter),
+	return bf_info_row(fcinfo, &filter, stats,
 					   (int64) bf_image_size(&filter) + BF_SEAL_BYTES);
 }
 
@@ -86,8 +96,7 @@ bf_sql_cardinality(PG_FUNCTION_ARGS)
 {
 	BfFilter filter;
 
-	bf_value_open(&filter, PG_GETARG_DATUM(0));
-	PG_RETURN_INT64(llround(bf_measure(&filter).keys));
+	PG_RETURN_INT64(llround(inspect(&filter, PG_GETARG_DATUM(0)).keys));
 }
 
 static void
@@ -118,8 +127,8 @@ bf_sql_plan(PG_FUNCTION_ARGS)
 						  Int64GetDatum((int64) bytes),
 						  Float8GetDatum((double) layer.bits / (double) capacity),
 						  Int32GetDatum(bf_layer_positions(&layer)),
-						  BoolGetDatum((*kind)->add != NULL),
-						  BoolGetDatum(false)};
+						  BoolGetDatum(bf_can_add(*kind)),
+						  BoolGetDatum(bf_can_remove(*kind))};
 		bool nulls[lengthof(values)] = {0};
 
 		put_row(fcinfo, values, nulls);
@@ -157,7 +166,8 @@ bf_sql_explain(PG_FUNCTION_ARGS)
 		{
 			Datum values[] = {
 				Int32GetDatum(i + 1), Int64GetDatum((int64) positions[j]),
-				BoolGetDatum(bf_bit_is_set(filter.layers[i].data, positions[j]))};
+				BoolGetDatum(bf_position_agrees(filter.kind, &filter.layers[i], hash, j,
+												positions[j]))};
 			bool nulls[lengthof(values)] = {0};
 
 			put_row(fcinfo, values, nulls);

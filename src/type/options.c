@@ -96,6 +96,9 @@ bf_read_options(const NullableDatum *args, int count)
 		options.capacity = read_capacity(args[1]);
 	if (count > 2)
 		options.kind = read_kind(args[2]);
+	/* There is no room to keep for keys that cannot come. */
+	if (!bf_can_add(options.kind))
+		options.capacity = 0;
 	return options;
 }
 

@@ -43,10 +43,13 @@ shade(const BfLayer *layer, uint64 first, uint64 bits)
 	return shades[1 + set * (darkest - 1) / bits];
 }
 
+/* hash is NULL if there is no key to mark. */
 static void
-draw_layer(StringInfo picture, const BfLayer *layer, const uint64_t *positions,
-		   int count)
+draw_layer(StringInfo picture, const BfKind *kind, const BfLayer *layer,
+		   const uint64 *hash)
 {
+	uint64_t positions[BF_MAX_POSITIONS];
+	int count = hash ? kind->positions(layer, *hash, positions) : 0;
 	uint64 cell_bits = bits_per_cell(layer);
 	int cell_count = (int) ((layer->bits + cell_bits - 1) / cell_bits);
 	int label_width = snprintf(NULL, 0, UINT64_FORMAT, layer->bits - 1);
@@ -60,7 +63,7 @@ draw_layer(StringInfo picture, const BfLayer *layer, const uint64_t *positions,
 	for (int i = 0; i < count; i++)
 		cells[positions[i] / cell_bits] = KEY_BIT_SET;
 	for (int i = 0; i < count; i++)
-		if (!bf_bit_is_set(layer->data, positions[i]))
+		if (!bf_position_agrees(kind, layer, *hash, i, positions[i]))
 			cells[positions[i] / cell_bits] = KEY_BIT_CLEAR;
 
 	if (cell_bits > 1)
@@ -86,12 +89,10 @@ bf_sql_picture(PG_FUNCTION_ARGS)
 	for (int i = 0; i < filter.layer_count; i++)
 	{
 		const BfLayer *layer = &filter.layers[i];
-		uint64_t positions[BF_MAX_POSITIONS];
 
 		appendStringInfo(&picture, "%slayer %d: " UINT64_FORMAT " bits",
 						 i > 0 ? "\n" : "", i + 1, layer->bits);
-		draw_layer(&picture, layer, positions,
-				   has_key ? filter.kind->positions(layer, hash, positions) : 0);
+		draw_layer(&picture, filter.kind, layer, has_key ? &hash : NULL);
 	}
 	PG_RETURN_TEXT_P(
 		cstring_to_text(filter.layer_count > 0 ? picture.data : "no layers"));

@@ -1,6 +1,6 @@
 /*
  * probe.c
- *		@>, <@, && and the bloom_might_contain functions.
+ *		@>, <@, &&, the bloom_might_contain functions and bloom_count.
  *
  * A NULL filter is an unknown set, which may hold any key.
  */
@@ -9,6 +9,9 @@
 #include "type/key_array.h"
 #include "type/lookahead.h"
 #include "type/probe_cache.h"
+#include "type/report.h"
+
+#include "utils/float.h"
 
 /* A smaller filter stays in the processor's cache during a scan. */
 #define LARGE_FILTER_BYTES ((size_t) 1024 * 1024)
@@ -114,6 +117,28 @@ Datum
 bf_sql_might_be_in(PG_FUNCTION_ARGS)
 {
 	return probe(fcinfo, 1, 0);
+}
+
+/* Infinity is the only upper bound for an unknown set, or for saturated counters. */
+BF_SQL_FUNCTION(bf_sql_count);
+Datum
+bf_sql_count(PG_FUNCTION_ARGS)
+{
+	ProbeSite *site = get_site(fcinfo, 1, false);
+	uint64 copies;
+
+	if (PG_ARGISNULL(1))
+		PG_RETURN_NULL();
+	if (PG_ARGISNULL(0))
+		PG_RETURN_FLOAT8(get_float8_infinity());
+	if (!is_selected(site, PG_GETARG_DATUM(0)))
+		select_filter(site, PG_GETARG_DATUM(0), 1, PG_GETARG_DATUM(1));
+	else if (site->is_large)
+		warm_filter(site, fcinfo->flinfo, 1);
+	bf_require_multiset(site->cache.filter->kind, false);
+	copies =
+		bf_cache_count(&site->cache, bf_hash_key(site->reader, PG_GETARG_DATUM(1)));
+	PG_RETURN_FLOAT8(copies == BF_COUNTLESS ? get_float8_infinity() : (float8) copies);
 }
 
 /* Opens the array argument, and selects the filter if there is work for it. */

@@ -4,6 +4,7 @@
  */
 #include "postgres.h"
 
+#include "core/remove.h"
 #include "type/memory.h"
 #include "type/probe_cache.h"
 #include "type/value.h"
@@ -175,4 +176,19 @@ bf_cache_probe(BfProbeCache *cache, const uint64_t *hashes, size_t count,
 		found[i] = bf_probe_stored(cache->filter, hashes[i], bf_stored_fetch, &stored);
 	cache->entry->slices += stored.slices;
 	bf_stored_close(&stored);
+}
+
+uint64
+bf_cache_count(BfProbeCache *cache, uint64 hash)
+{
+	BfStored stored;
+	uint64 copies;
+
+	if (!cache->in_slices)
+		return bf_count(cache->filter, hash, NULL, NULL);
+	bf_stored_open(&stored, &cache->entry->pointer);
+	copies = bf_count(cache->filter, hash, bf_stored_fetch, &stored);
+	cache->entry->slices += stored.slices;
+	bf_stored_close(&stored);
+	return copies;
 }

@@ -43,6 +43,9 @@ extern void bf_cache_select(BfProbeCache *cache, Datum datum, int keys);
 extern void bf_cache_probe(BfProbeCache *cache, const uint64_t *hashes, size_t count,
 						   uint8_t *found);
 
+/* bf_count() for the selected filter. */
+extern uint64 bf_cache_count(BfProbeCache *cache, uint64 hash);
+
 /*
  * Whether the datum is the selected filter and that is in memory: the test that
  * each row pays for.  An address alone never tells, since memory is reused.  A

@@ -6,6 +6,7 @@
 
 #include "core/budget.h"
 #include "type/key.h"
+#include "type/memory.h"
 #include "type/report.h"
 
 #include "access/xact.h"
@@ -14,8 +15,26 @@
 #define SHARE_CAPACITY_HINT                                                            \
 	"Build the filters to be combined with one error rate and one capacity that is large enough for all their keys."
 
+#define BUILD_AT_ONCE_HINT                                                             \
+	"Build one filter from all the keys, or build the filters to be combined with a lower error rate."
+
 /* When the statement that has had its warning began, or 0. */
 static TimestampTz warned_statement;
+
+static const char *
+union_hint(const BfKind *kind)
+{
+	return bf_can_add(kind) ? SHARE_CAPACITY_HINT : BUILD_AT_ONCE_HINT;
+}
+
+static void
+too_many_layers(const char *hint)
+{
+	ereport(ERROR, errcode(ERRCODE_PROGRAM_LIMIT_EXCEEDED),
+			errmsg("bloom filter would have more than %d layers", BF_MAX_LAYERS),
+			errdetail("A union keeps filters that cannot be merged side by side."),
+			errhint("%s", hint));
+}
 
 void
 bf_check(BfStatus status)
@@ -27,10 +46,14 @@ bf_check(BfStatus status)
 			errhint(
 				"Allow a higher error rate, or shard the keys by hash over several filters."));
 	if (status == BF_TOO_MANY_LAYERS)
-		ereport(ERROR, errcode(ERRCODE_PROGRAM_LIMIT_EXCEEDED),
-				errmsg("bloom filter would have more than %d layers", BF_MAX_LAYERS),
-				errdetail("A union keeps filters of different sizes side by side."),
-				errhint(SHARE_CAPACITY_HINT));
+		too_many_layers(SHARE_CAPACITY_HINT);
+	if (status == BF_TOO_MANY_COPIES)
+		ereport(
+			ERROR, errcode(ERRCODE_PROGRAM_LIMIT_EXCEEDED),
+			errmsg("too many copies of a key for a cuckoo filter"),
+			errdetail(
+				"Each copy takes one of the 8 slots that the key shares with others."),
+			errhint("Use the kind \"counting\", or add each key only once."));
 	if (status != BF_OK)
 		elog(ERROR, "unexpected bloom filter status %d", (int) status);
 }
@@ -58,7 +81,31 @@ bf_check_combined(BfStatus status, const BfFilter *a, const BfFilter *b)
 				: 0,
 			errhint("Build both filters from keys of one type."));
 	}
+	if (status == BF_TOO_MANY_LAYERS)
+		too_many_layers(union_hint(a->kind));
 	bf_check(status);
+}
+
+void
+bf_require_adding(const BfKind *kind)
+{
+	if (!bf_can_add(kind))
+		ereport(
+			ERROR, errcode(ERRCODE_FEATURE_NOT_SUPPORTED),
+			errmsg("cannot add keys to a %s bloom filter", kind->name),
+			errhint(
+				"Build it again from all its keys with bloom_agg, or use another kind, such as \"blocked\"."));
+}
+
+void
+bf_require_multiset(const BfKind *kind, bool to_remove)
+{
+	if (!bf_can_remove(kind))
+		ereport(ERROR, errcode(ERRCODE_FEATURE_NOT_SUPPORTED),
+				to_remove
+					? errmsg("cannot remove keys from a %s bloom filter", kind->name)
+					: errmsg("cannot count keys in a %s bloom filter", kind->name),
+				errhint("Build the filter with the kind \"counting\" or \"cuckoo\"."));
 }
 
 static void
@@ -76,6 +123,14 @@ bf_warn_if_over_target(const BfFilter *filter, double error_rate)
 	if (!bf_misses_target(error_rate, filter->target) ||
 		warned_statement == GetCurrentStatementStartTimestamp())
 		return;
+	if (filter->kind->inspect != NULL)
+	{
+		BfHost host = bf_host(CurrentMemoryContext);
+
+		error_rate = bf_inspect(filter, &host).error_rate;
+		if (!bf_misses_target(error_rate, filter->target))
+			return;
+	}
 
 	/* Statements that were sent together have one start time, but a portal each. */
 	callback = MemoryContextAllocZero(statement, sizeof(MemoryContextCallback));
@@ -86,5 +141,5 @@ bf_warn_if_over_target(const BfFilter *filter, double error_rate)
 	ereport(WARNING, errmsg("bloom filter has a higher error rate than its target"),
 			errdetail("The error rate is %.3g, and the target is %g. No key is lost.",
 					  error_rate, filter->target),
-			errhint(SHARE_CAPACITY_HINT));
+			errhint("%s", union_hint(filter->kind)));
 }

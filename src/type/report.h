@@ -13,6 +13,10 @@ extern void bf_check(BfStatus status);
 /* The same for a union or an intersection, whose errors name both filters. */
 extern void bf_check_combined(BfStatus status, const BfFilter *a, const BfFilter *b);
 
+/* Raise an error unless the kind can take more keys, or can remove and count them. */
+extern void bf_require_adding(const BfKind *kind);
+extern void bf_require_multiset(const BfKind *kind, bool to_remove);
+
 /* Warns, once in a statement, if this rate is over the filter's target. */
 extern void bf_warn_if_over_target(const BfFilter *filter, double error_rate);
 

@@ -1,0 +1,207 @@
+/*
+ * cuckoo_table.h
+ *		The buckets of a cuckoo layer.
+ *
+ * A bucket is four slots, packed bit to bit, and a slot is a fingerprint or 0.
+ * Fingerprints keep to the low slots, so a bucket is full when its last slot is
+ * in use.  Where bytes from outside break that rule, only space is lost.
+ */
+#ifndef BF_CUCKOO_TABLE_H
+#define BF_CUCKOO_TABLE_H
+
+#include "core/hash.h"
+#include "core/kind.h"
+
+#define SLOTS 4
+
+/* Up to this width of fingerprint, a whole bucket comes in one load. */
+#define NARROW 16
+
+/* After the last bucket, so that any slot can be loaded as eight bytes. */
+#define PADDING_BITS 64
+
+typedef struct Table
+{
+	uint8_t *data;
+	uint32_t buckets; /* an even number */
+	unsigned width;   /* of a fingerprint, in bits */
+	uint64_t mask;
+	uint64_t ones; /* the lowest bit of each slot, if narrow */
+} Table;
+
+/* A fingerprint in one of its two buckets. */
+typedef struct Entry
+{
+	uint64_t print;
+	uint32_t bucket;
+} Entry;
+
+BF_INLINE Table
+table_of(const BfLayer *layer)
+{
+	unsigned width = layer->hashes;
+	uint64_t two = 1 + (UINT64_C(1) << width);
+
+	return (Table){.data = layer->data,
+				   .buckets = layer->seed,
+				   .width = width,
+				   .mask = two - 2,
+				   .ones = two + (two << (2 * width % 64))};
+}
+
+/* The multiplication frees the fingerprint from the bucket, however wide it is. */
+BF_INLINE Entry
+entry_of(const Table *table, uint64_t hash)
+{
+	return (Entry){.print = bf_scale(hash * BF_GOLDEN, table->mask) + 1,
+				   .bucket = (uint32_t) (((hash >> 32) * table->buckets) >> 32)};
+}
+
+/*
+ * A fingerprint's two buckets sum to an odd number, modulo an even one.  So they
+ * differ, and each leads to the other.
+ */
+BF_INLINE uint32_t
+other_bucket(const Table *table, Entry entry)
+{
+	uint64_t spread = entry.print * BF_GOLDEN;
+	uint32_t sum;
+
+	spread = (spread ^ spread >> 32) * BF_GOLDEN;
+	sum = (uint32_t) (((spread >> 32) * table->buckets) >> 32) | 1;
+	return sum - entry.bucket + (table->buckets & -(uint32_t) (sum < entry.bucket));
+}
+
+BF_INLINE uint64_t
+slot_bit(const Table *table, uint32_t bucket, unsigned slot)
+{
+	return ((uint64_t) bucket * SLOTS + slot) * table->width;
+}
+
+BF_INLINE void
+prefetch_bucket(const Table *table, uint32_t bucket)
+{
+	__builtin_prefetch(table->data + slot_bit(table, bucket, 0) / 8);
+	__builtin_prefetch(table->data + slot_bit(table, bucket, SLOTS - 1) / 8 + 4);
+}
+
+BF_INLINE uint64_t
+bits_from(const uint8_t *data, uint64_t bit)
+{
+	return bf_load(data + bit / 8, 8) >> (bit % 8);
+}
+
+BF_INLINE void
+flip_bits(uint8_t *data, uint64_t bit, uint64_t flips)
+{
+	bf_store(data + bit / 8, 8, bf_load(data + bit / 8, 8) ^ flips << (bit % 8));
+}
+
+BF_INLINE uint64_t
+get_slot(const Table *table, uint32_t bucket, unsigned slot)
+{
+	return bits_from(table->data, slot_bit(table, bucket, slot)) & table->mask;
+}
+
+BF_INLINE void
+set_slot(const Table *table, uint32_t bucket, unsigned slot, uint64_t print)
+{
+	flip_bits(table->data, slot_bit(table, bucket, slot),
+			  get_slot(table, bucket, slot) ^ print);
+}
+
+BF_INLINE bool
+is_full(const Table *table, uint32_t bucket)
+{
+	return get_slot(table, bucket, SLOTS - 1) != 0;
+}
+
+BF_INLINE uint64_t
+narrow_bucket(const Table *table, uint32_t bucket)
+{
+	return bits_from(table->data, slot_bit(table, bucket, 0)) &
+		   table->ones * table->mask;
+}
+
+/* The copies of a fingerprint in the bucket that starts at this bit of the data. */
+BF_INLINE unsigned
+copies_at(const Table *table, const uint8_t *data, uint64_t bit, uint64_t print)
+{
+	unsigned copies = 0;
+
+	for (unsigned slot = 0; slot < SLOTS; slot++)
+		copies += (bits_from(data, bit + slot * table->width) & table->mask) == print;
+	return copies;
+}
+
+BF_INLINE unsigned
+copies_in(const Table *table, uint32_t bucket, uint64_t print)
+{
+	return copies_at(table, table->data, slot_bit(table, bucket, 0), print);
+}
+
+/* Not 0 if the bucket has the fingerprint.  A slot that is 0 borrows from its top. */
+BF_INLINE uint64_t
+bucket_has(const Table *table, uint32_t bucket, uint64_t print)
+{
+	uint64_t difference;
+
+	if (table->width > NARROW)
+		return copies_in(table, bucket, print);
+	difference =
+		bits_from(table->data, slot_bit(table, bucket, 0)) ^ print * table->ones;
+	return (difference - table->ones) & ~difference & table->ones << (table->width - 1);
+}
+
+/* Puts a fingerprint first in a bucket that is not full. */
+BF_INLINE void
+push(const Table *table, uint32_t bucket, uint64_t print)
+{
+	for (unsigned slot = SLOTS - 1; slot > 0; slot--)
+		set_slot(table, bucket, slot, get_slot(table, bucket, slot - 1));
+	set_slot(table, bucket, 0, print);
+}
+
+/* Takes one copy of a fingerprint out of a bucket, if it has one. */
+BF_INLINE bool
+pull(const Table *table, uint32_t bucket, uint64_t print)
+{
+	bool found = false;
+
+	for (unsigned slot = 0; slot < SLOTS; slot++)
+	{
+		found |= get_slot(table, bucket, slot) == print;
+		if (found)
+			set_slot(table, bucket, slot,
+					 slot + 1 < SLOTS ? get_slot(table, bucket, slot + 1) : 0);
+	}
+	return found;
+}
+
+/* Puts a fingerprint in the emptier of two buckets, unless both are full. */
+BF_INLINE bool
+push_to_emptier(const Table *table, uint32_t first, uint32_t second, uint64_t print)
+{
+	uint32_t bucket;
+
+	if (table->width <= NARROW)
+	{
+		/* As a number, a bucket with more in it is the greater. */
+		uint64_t in_first = narrow_bucket(table, first);
+		uint64_t in_second = narrow_bucket(table, second);
+		uint64_t held = BF_MIN(in_first, in_second);
+		bool fits = held >> ((SLOTS - 1) * table->width) == 0;
+
+		bucket = first ^ ((first ^ second) & -(uint32_t) (in_second < in_first));
+		flip_bits(table->data, slot_bit(table, bucket, 0),
+				  (held ^ (held << table->width | print)) & -(uint64_t) fits);
+		return fits;
+	}
+	bucket = copies_in(table, second, 0) > copies_in(table, first, 0) ? second : first;
+	if (is_full(table, bucket))
+		return false;
+	push(table, bucket, print);
+	return true;
+}
+
+#endif

@@ -1,0 +1,64 @@
+/*
+ * remove.c
+ *		Removing and counting keys.
+ *
+ * Each copy of a key is counted in one layer, which then matches the key.  So a
+ * key that is held and matches just one layer is in that one.  If it matches
+ * several, one may match by chance, and would lose another key's copy.
+ */
+#include "core/remove.h"
+
+bool
+bf_remove(const BfFilter *filter, uint64_t hash)
+{
+	const BfKind *kind = filter->kind;
+	const BfLayer *holder = NULL;
+
+	for (int i = 0; i < filter->layer_count; i++)
+	{
+		const BfLayer *layer = &filter->layers[i];
+
+		if (!kind->probe_one(layer, hash))
+			continue;
+		if (holder == NULL)
+			holder = layer;
+		else if (!kind->shares_entries || !bf_same_shape(holder, layer))
+			return true;
+	}
+	if (holder != NULL)
+		kind->remove(holder, hash);
+	return holder != NULL;
+}
+
+void
+bf_drop_empty_layers(BfFilter *filter, const BfHost *host)
+{
+	int kept = 0;
+
+	for (int i = 0; i < filter->layer_count; i++)
+	{
+		const BfLayer *layer = &filter->layers[i];
+
+		if (i == filter->layer_count - 1 || !bf_layer_is_clear(layer))
+			filter->layers[kept++] = *layer;
+		else if (layer->owned)
+			host->free(layer->data);
+	}
+	filter->layer_count = kept;
+}
+
+uint64_t
+bf_count(const BfFilter *filter, uint64_t hash, BfFetch fetch, void *source)
+{
+	uint64_t total = 0;
+
+	for (int i = 0; i < filter->layer_count; i++)
+	{
+		uint64_t copies = filter->kind->count(&filter->layers[i], hash, fetch, source);
+
+		if (copies == BF_COUNTLESS)
+			return BF_COUNTLESS;
+		total += copies;
+	}
+	return total;
+}

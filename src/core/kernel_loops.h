@@ -9,10 +9,13 @@
 #include "core/kernel.h"
 
 /* Keys between the prefetch of a block and its use. */
-#define AHEAD 48
+#define AHEAD 192
+
+/* Hashes in a cache line. */
+#define GROUP 8
 
 /* A layer up to this size is taken to be in cache, where prefetching only costs. */
-#define CACHED_BITS (UINT64_C(8) * 512 * 1024)
+#define CACHED_BITS (UINT64_C(8) * 256 * 1024)
 
 /* Makes the number of lanes a constant in the statement, as LANES. */
 #define WITH_LANES(lanes, statement)                                                   \
@@ -35,10 +38,24 @@
 		}                                                                              \
 	} while (0)
 
+/* A long array comes a batch at a time, so the next batch is fetched meanwhile. */
 KERNEL_TARGET static void
 mix(const uint64_t *values, size_t count, uint64_t *hashes)
 {
-	for (size_t i = 0; i < count; i++)
+	size_t i = 0;
+
+	for (; i + GROUP <= count; i += GROUP)
+	{
+		uint64_t group[GROUP];
+
+		__builtin_prefetch(
+			(void *) ((uintptr_t) &values[i] + BF_BATCH * sizeof(*values)));
+#pragma GCC unroll 1
+		for (size_t j = 0; j < GROUP; j++)
+			group[j] = bf_mix(values[i + j]);
+		memcpy(&hashes[i], group, sizeof(group));
+	}
+	for (; i < count; i++)
 		hashes[i] = bf_mix(values[i]);
 }
 
@@ -80,11 +97,15 @@ visit_blocks(const BfLayer *layer, const uint64_t *hashes, size_t count, unsigne
 
 		for (size_t j = 0; j < BF_MIN(count, AHEAD); j++)
 			prefetch_block(data + offsets[j], straddles);
-		for (; i + AHEAD < count; i++)
+		for (; i + AHEAD + GROUP <= count; i += GROUP)
 		{
-			prefetch_block(data + offsets[i + AHEAD], straddles);
-			visit_block(data + offsets[i], hashes, i, lanes, set, found);
+			for (size_t j = i; j < i + GROUP; j++)
+				prefetch_block(data + offsets[j + AHEAD], straddles);
+			for (size_t j = i; j < i + GROUP; j++)
+				visit_block(data + offsets[j], hashes, j, lanes, set, found);
 		}
+		for (size_t j = i + AHEAD; j < count; j++)
+			prefetch_block(data + offsets[j], straddles);
 	}
 #pragma GCC unroll 4
 	for (; i < count; i++)

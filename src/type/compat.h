@@ -13,6 +13,7 @@
 
 #if PG_VERSION_NUM >= 160000
 #include "varatt.h"
+#define BF_ERROR_CONTEXT(fcinfo) ((fcinfo)->context)
 #define BF_SQL_FUNCTION(name) PG_FUNCTION_INFO_V1(name)
 #else
 /* The build hides all symbols, and before 16 the server does not mark its entry points.
@@ -23,16 +24,22 @@
 	extern PGDLLEXPORT Datum name(PG_FUNCTION_ARGS);                                   \
 	PG_FUNCTION_INFO_V1(name)
 extern PGDLLEXPORT void _PG_init(void);
+
+/* Input errors are soft from 16 on. */
+#define BF_ERROR_CONTEXT(fcinfo) NULL
+#define ereturn(context, value, ...) ereport(ERROR, __VA_ARGS__)
 #endif
 
 #if PG_VERSION_NUM >= 180000
 #define BF_EXECUTOR_RUN_PARAMETERS                                                     \
 	QueryDesc *query, ScanDirection direction, uint64 count
 #define BF_EXECUTOR_RUN_ARGUMENTS query, direction, count
+#define BF_TOAST_SNAPSHOT(space) ((void) (space), get_toast_snapshot())
 #else
 #define BF_EXECUTOR_RUN_PARAMETERS                                                     \
 	QueryDesc *query, ScanDirection direction, uint64 count, bool once
 #define BF_EXECUTOR_RUN_ARGUMENTS query, direction, count, once
+#define BF_TOAST_SNAPSHOT(space) (init_toast_snapshot(space), (space))
 #endif
 
 #endif

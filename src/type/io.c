@@ -13,13 +13,13 @@
 #include "utils/builtins.h"
 
 static Datum
-accept_sealed(const char *bytes, size_t size, int sqlstate)
+accept_sealed(const char *bytes, size_t size, int sqlstate, struct Node *errors)
 {
 	BfFilter filter;
 	const char *problem = bf_open_sealed(&filter, (const uint8 *) bytes, size);
 
 	if (problem != NULL)
-		ereport(ERROR, errcode(sqlstate), errmsg("invalid bloom filter"),
+		ereturn(errors, (Datum) 0, errcode(sqlstate), errmsg("invalid bloom filter"),
 				errdetail("%s", problem));
 	return bf_value_make(&filter);
 }
@@ -39,6 +39,24 @@ sealed(Datum datum)
 	return result;
 }
 
+/* \x, then pairs of hexadecimal digits.  The server's decoder cannot report softly. */
+static bool
+is_hexadecimal(const char *string)
+{
+	if (pg_strncasecmp(string, "\\x", 2) != 0)
+		return false;
+	for (string += 2; *string != '\0';)
+	{
+		size_t digits = strspn(string, "0123456789abcdefABCDEF");
+		size_t spaces = strspn(string + digits, " \t\r\n");
+
+		if (digits % 2 != 0 || digits + spaces == 0)
+			return false;
+		string += digits + spaces;
+	}
+	return true;
+}
+
 BF_SQL_FUNCTION(bf_sql_in);
 Datum
 bf_sql_in(PG_FUNCTION_ARGS)
@@ -50,17 +68,22 @@ bf_sql_in(PG_FUNCTION_ARGS)
 
 	while (scanner_isspace(*string))
 		string++;
-	if (pg_strncasecmp(string, "\\x", 2) != 0)
-		ereport(
-			ERROR, errcode(ERRCODE_INVALID_TEXT_REPRESENTATION),
+	if (!is_hexadecimal(string))
+		ereturn(
+			BF_ERROR_CONTEXT(fcinfo), (Datum) 0,
+			errcode(ERRCODE_INVALID_TEXT_REPRESENTATION),
 			errmsg("invalid input syntax for type %s", "bloom"),
-			errdetail("A bloom filter is written as \\x and then hexadecimal digits."),
-			errhint(
-				"If this is a key, check the order of the arguments: the filter comes first."));
+			errdetail(
+				"A bloom filter is written as \\x and then pairs of hexadecimal digits."),
+			*string == '\\'
+				? 0
+				: errhint(
+					  "If this is a key, check the order of the arguments: the filter comes first."));
 	length = strlen(string + 2);
 	bytes = palloc(length / 2 + 1);
-	result = accept_sealed(bytes, hex_decode(string + 2, length, bytes),
-						   ERRCODE_INVALID_TEXT_REPRESENTATION);
+	result =
+		accept_sealed(bytes, hex_decode(string + 2, length, bytes),
+					  ERRCODE_INVALID_TEXT_REPRESENTATION, BF_ERROR_CONTEXT(fcinfo));
 	pfree(bytes);
 	return result;
 }
@@ -89,7 +112,7 @@ bf_sql_recv(PG_FUNCTION_ARGS)
 	int size = message->len - message->cursor;
 
 	return accept_sealed(pq_getmsgbytes(message, size), size,
-						 ERRCODE_INVALID_BINARY_REPRESENTATION);
+						 ERRCODE_INVALID_BINARY_REPRESENTATION, NULL);
 }
 
 BF_SQL_FUNCTION(bf_sql_from_bytea);
@@ -99,7 +122,7 @@ bf_sql_from_bytea(PG_FUNCTION_ARGS)
 	bytea *bytes = PG_GETARG_BYTEA_PP(0);
 
 	return accept_sealed(VARDATA_ANY(bytes), VARSIZE_ANY_EXHDR(bytes),
-						 ERRCODE_INVALID_BINARY_REPRESENTATION);
+						 ERRCODE_INVALID_BINARY_REPRESENTATION, NULL);
 }
 
 /* Both the send function and the cast. */

@@ -16,6 +16,9 @@ typedef struct BfStored
 {
 	struct varatt_external pointer;
 	Relation toast;
+	Relation *indexes;
+	int index_count;
+	int valid_index;
 	int slices; /* fetched so far */
 	union
 	{

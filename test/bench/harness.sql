@@ -16,9 +16,16 @@ END, i);
 -- A table of this query, made at its first use, and in shared buffers.
 CREATE OR REPLACE FUNCTION bench.table_of(name text, query text) RETURNS text
 LANGUAGE plpgsql AS $$
+DECLARE
+    field name;
 BEGIN
     IF to_regclass(name) IS NULL THEN
-        EXECUTE format('CREATE UNLOGGED TABLE %I AS %s', name, query);
+        -- Values are not compressed, so that a baseline reads them at full speed.
+        EXECUTE format('CREATE UNLOGGED TABLE %I AS %s WITH NO DATA', name, query);
+        FOR field IN SELECT attname FROM pg_attribute WHERE attrelid = name::regclass AND attstorage = 'x' LOOP
+            EXECUTE format('ALTER TABLE %I ALTER %I SET STORAGE external', name, field);
+        END LOOP;
+        EXECUTE format('INSERT INTO %I %s', name, query);
         EXECUTE format('ANALYZE %I', name);
     END IF;
     PERFORM pg_prewarm(name);
@@ -34,6 +41,17 @@ CREATE OR REPLACE FUNCTION bench.probes(type text, n bigint) RETURNS text
 RETURN bench.table_of(format('probes_%s_%s', type, n), format(
     'SELECT %s AS key FROM (SELECT i + (i %% 10 <> 0)::int * %2$s AS i FROM (SELECT generate_series(1, %2$s) i) s) s',
     bench.key(type, 'i'), n));
+
+-- A copy of bench.keys with a btree.
+CREATE OR REPLACE FUNCTION bench.btree(type text, n bigint) RETURNS text
+LANGUAGE plpgsql SET client_min_messages = warning AS $$
+DECLARE
+    name text := bench.table_of(format('indexed_%s_%s', type, n), 'TABLE ' || bench.keys(type, n));
+BEGIN
+    EXECUTE format('CREATE INDEX IF NOT EXISTS %1$s_btree ON %1$s (key)', name);
+    PERFORM pg_prewarm(name || '_btree');
+    RETURN name;
+END $$;
 
 -- One row with a filter f of bench.keys.
 CREATE OR REPLACE FUNCTION bench.filter(type text, n bigint, kind text DEFAULT 'blocked') RETURNS text
@@ -59,6 +77,10 @@ BEGIN
     END LOOP;
     RETURN best;
 END $$;
+
+-- The most bytes that this connection has had resident.
+CREATE OR REPLACE FUNCTION bench.peak_memory() RETURNS bigint
+RETURN substring(pg_read_file('/proc/self/status') FROM 'VmHWM:\s*(\d+)')::bigint * 1024;
 
 -- A line of the report.  The target is like '<= 1.35' or '>= 5', or NULL.
 CREATE OR REPLACE FUNCTION bench.line(label text, ratio float8, target text, detail text) RETURNS text

@@ -9,6 +9,10 @@ programs := $(addprefix $(OUT)/,$(basename $(wildcard *_test.c)))
 vpath %.c $(root)/src/core
 
 all: $(programs)
+library: $(OUT)/libcore.a
+
+$(OUT)/libcore.a: $(objects)
+	$(AR) rcs $@ $^
 
 $(OUT)/%_test: $(OUT)/%_test.o $(objects)
 	$(CC) $(CFLAGS) $^ -lm -o $@

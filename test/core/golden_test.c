@@ -1,0 +1,68 @@
+/*
+ * golden_test.c
+ *		Hashes, sizes and bytes that must be the same on every machine and in
+ *		every release.  A failure here means that stored filters would miss keys.
+ */
+#include "check.h"
+
+#include "core/kernel.h"
+
+static const struct
+{
+	const BfKind *kind;
+	double target;
+	uint64_t digest;
+} filters[] = {
+	{&bf_blocked_kind, 0.3, 0x7d3f10e027d34689},
+	{&bf_blocked_kind, 0.05, 0x77f013722f8cea4b},
+	{&bf_blocked_kind, 0.01, 0xd3344613f9dd3d57},
+	{&bf_blocked_kind, 1e-3, 0x5095363d70a30760},
+	{&bf_blocked_kind, 1e-5, 0x40d813d57744a6b2},
+	{&bf_blocked_kind, 1e-6, 0xc1acca0b24f8a7a2},
+	{&bf_blocked_kind, 1e-9, 0x439a72bba023a35f},
+	{&bf_classic_kind, 0.01, 0x1e5b250597152f57},
+	{&bf_classic_kind, 1e-6, 0x8ead4d37032671c9},
+};
+
+/* A length in each of XXH3's ranges. */
+static const struct
+{
+	size_t length;
+	uint64_t hash;
+} strings[] = {{0, 0x2d06800538d394c2},   {3, 0x78af5f94892f3950},
+			   {8, 0x6f45a76842a96483},   {16, 0x3d3ccac9af14d8a8},
+			   {100, 0x7f2b83f8e57a6e24}, {200, 0xe12dae8ffe57bbc9},
+			   {2000, 0x9e0defe18dce29f1}};
+
+int
+main(void)
+{
+	char text[2000];
+
+	bf_choose_kernel();
+	check(bf_mix(0) == UINT64_C(0xe220a8397b1dcdaf), "the mixer is SplitMix64");
+
+	for (size_t i = 0; i < sizeof(text); i++)
+		text[i] = (char) ('a' + i % 26);
+	for (size_t i = 0; i < BF_LENGTH(strings); i++)
+	{
+		uint64_t hash = bf_hash_text(text, strings[i].length);
+
+		check(hash == strings[i].hash, "text of %zu bytes: 0x%016llx",
+			  strings[i].length, (unsigned long long) hash);
+	}
+
+	for (size_t i = 0; i < BF_LENGTH(filters); i++)
+	{
+		BfFilter filter;
+		uint64_t digest;
+
+		create_filter(&filter, filters[i].kind, filters[i].target, 5000);
+		add_keys(&filter, (Keys){(uint64_t) -2500, 1, 5000});
+		digest = image_digest(&filter);
+		check(digest == filters[i].digest, "%s at %g: 0x%016llx", filter.kind->name,
+			  filter.target, (unsigned long long) digest);
+		bf_release(&filter, &test_host);
+	}
+	return 0;
+}

@@ -1,0 +1,40 @@
+-- The username pre-check, on a million rows.
+\set ON_ERROR_STOP on
+\pset footer off
+SET max_parallel_workers_per_gather = 0;
+
+\echo 'Loading a million users, and a million sign-ups of which one in ten wants a name that is taken...'
+CREATE TABLE users AS SELECT 'user_' || left(md5(i::text), 14) AS name FROM generate_series(1, 1000000) i;
+ALTER TABLE users ADD PRIMARY KEY (name);
+CREATE TABLE signups AS
+SELECT 'user_' || left(md5((CASE WHEN i % 10 = 0 THEN i ELSE -i END)::text), 14) AS name
+FROM generate_series(1, 1000000) i;
+VACUUM ANALYZE;
+
+\echo
+\set ECHO queries
+CREATE MATERIALIZED VIEW taken AS SELECT bloom_agg(name) AS f FROM users;
+\set ECHO none
+SELECT bloom_kernel() AS kernel, pg_size_pretty(bytes) AS filter_size,
+       pg_size_pretty(pg_relation_size('users_pkey')) AS btree_size,
+       round(bits_per_key::numeric, 1) AS bits_per_key
+FROM taken, bloom_info(f);
+
+SELECT count(*) FILTER (WHERE NOT maybe) AS "look-ups saved",
+       to_char(100.0 * count(*) FILTER (WHERE maybe AND NOT is_taken) / count(*) FILTER (WHERE NOT is_taken),
+               'FM0.00%') AS "false positive rate",
+       count(*) FILTER (WHERE is_taken AND NOT maybe) AS "false negatives"
+FROM (SELECT (SELECT f FROM taken) @> name AS maybe, users.name IS NOT NULL AS is_taken
+      FROM signups LEFT JOIN users USING (name)) answers;
+
+\echo 'A look-up for each sign-up, without the filter and with it:'
+SET enable_hashjoin = off;
+SET enable_mergejoin = off;
+SET jit = off;
+\timing on
+\set ECHO queries
+SELECT count(*) FROM signups s WHERE EXISTS (SELECT FROM users u WHERE u.name = s.name);
+SELECT count(*) FROM signups s WHERE (SELECT f FROM taken) @> name
+                                 AND EXISTS (SELECT FROM users u WHERE u.name = s.name);
+\set ECHO none
+\timing off

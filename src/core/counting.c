@@ -137,6 +137,18 @@ counting_probe(const BfLayer *layer, const uint64_t *hashes, size_t count,
 	bf_probe_blocks(layer, hashes, count, found, test_blocks);
 }
 
+/* Few absent keys get past two blocks. */
+static void
+counting_prefetch(const BfLayer *layer, const uint64_t *hashes, size_t count)
+{
+	for (size_t i = 0; i < count; i++)
+	{
+		__builtin_prefetch(layer->data + block_offset(layer, hashes[i]));
+		if (layer->blocks > 1)
+			__builtin_prefetch(layer->data + block_offset(layer, bf_mix(hashes[i])));
+	}
+}
+
 static bool
 counting_probe_one(const BfLayer *layer, uint64_t hash)
 {
@@ -263,6 +275,7 @@ const BfKind bf_counting_kind = {
 	.remove = counting_remove,
 	.count = counting_count,
 	.probe = counting_probe,
+	.prefetch = counting_prefetch,
 	.probe_one = counting_probe_one,
 	.probe_stored = counting_probe_stored,
 	.positions = counting_positions,

@@ -243,6 +243,20 @@ cuckoo_probe(const BfLayer *layer, const uint64_t *hashes, size_t count, uint8_t
 	}
 }
 
+static void
+cuckoo_prefetch(const BfLayer *layer, const uint64_t *hashes, size_t count)
+{
+	const Table table = table_of(layer);
+
+	for (size_t i = 0; i < count; i++)
+	{
+		Entry entry = entry_of(&table, hashes[i]);
+
+		prefetch_bucket(&table, entry.bucket);
+		prefetch_bucket(&table, other_bucket(&table, entry));
+	}
+}
+
 static bool
 cuckoo_probe_one(const BfLayer *layer, uint64_t hash)
 {
@@ -475,6 +489,7 @@ const BfKind bf_cuckoo_kind = {
 	.remove = cuckoo_remove,
 	.count = cuckoo_count,
 	.probe = cuckoo_probe,
+	.prefetch = cuckoo_prefetch,
 	.probe_one = cuckoo_probe_one,
 	.probe_stored = cuckoo_probe_stored,
 	.positions = cuckoo_positions,

@@ -56,6 +56,18 @@ bf_probe(const BfFilter *filter, const uint64_t *hashes, size_t count, uint8_t *
 	}
 }
 
+void
+bf_prefetch(const BfFilter *filter, const uint64_t *hashes, size_t count)
+{
+	uint8_t found[BF_BATCH];
+
+	if (filter->kind->prefetch == NULL)
+		bf_probe(filter, hashes, count, found);
+	else
+		for (int i = 0; i < filter->layer_count; i++)
+			filter->kind->prefetch(&filter->layers[i], hashes, count);
+}
+
 bool
 bf_probe_stored(const BfFilter *filter, uint64_t hash, BfFetch fetch, void *source)
 {

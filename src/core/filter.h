@@ -60,6 +60,9 @@ extern void bf_probe(const BfFilter *filter, const uint64_t *hashes, size_t coun
 extern bool bf_probe_stored(const BfFilter *filter, uint64_t hash, BfFetch fetch,
 							void *source);
 
+/* Brings what at most BF_BATCH hashes will touch into the cache. */
+extern void bf_prefetch(const BfFilter *filter, const uint64_t *hashes, size_t count);
+
 BF_INLINE bool
 bf_probe_one(const BfFilter *filter, uint64_t hash)
 {

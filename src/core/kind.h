@@ -97,6 +97,9 @@ typedef struct BfKind
 	/* Adds a piece of a layer to one that is shorter by a whole factor. */
 	void (*fold)(const BfLayer *into, const BfLayer *from, size_t start, size_t length);
 
+	/* Brings what probes will read into the cache, if that costs less than probe. */
+	void (*prefetch)(const BfLayer *layer, const uint64_t *hashes, size_t count);
+
 	/* Whether a key's index'th position speaks for it, if not just by being set. */
 	bool (*agrees)(const BfLayer *layer, uint64_t hash, int index, uint64_t position);
 

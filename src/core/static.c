@@ -28,6 +28,12 @@
 /* Larger shards need more spare slots, and smaller ones lose more at their ends. */
 #define SHARD_KEYS 3500
 
+/* Most absent keys fail on these, so the branch that follows is easy to predict. */
+#define FIRST_BITS 4
+
+/* Keys between the prefetch of a window and its use. */
+#define AHEAD 16
+
 _Static_assert(2 * MAX_WIDTH * 8 <= BF_MAX_FETCH, "two blocks must fit one fetch");
 
 typedef struct Equation
@@ -292,22 +298,27 @@ window_bit(const Window *window, const uint8_t *blocks, unsigned width, unsigned
 										 (bf_load(last + bit * 8, 8) & in_last));
 }
 
-/* Stops only after several bits, when the branch is easy to predict. */
+BF_INLINE bool
+bits_match(const Window *window, const uint8_t *blocks, unsigned width, uint64_t hash,
+		   unsigned from, unsigned to)
+{
+	uint64_t wrong = 0;
+
+	for (unsigned bit = from; bit < to; bit++)
+		wrong |= window_bit(window, blocks, width, bit) ^ hash >> bit;
+	return !(wrong & 1);
+}
+
 BF_INLINE bool
 window_matches(const Window *window, const uint8_t *blocks, unsigned width,
 			   uint64_t hash)
 {
-	uint64_t wrong = 0;
-
 	if (window->length == 0)
 		return true;
-	for (unsigned bit = 0; bit < width; bit++, hash >>= 1)
-	{
-		wrong |= window_bit(window, blocks, width, bit) ^ hash;
-		if (bit == 6 && (wrong & 1))
-			break;
-	}
-	return !(wrong & 1);
+	if (width < FIRST_BITS)
+		return bits_match(window, blocks, width, hash, 0, width);
+	return bits_match(window, blocks, width, hash, 0, FIRST_BITS) &&
+		   bits_match(window, blocks, width, hash, FIRST_BITS, width);
 }
 
 BF_INLINE bool
@@ -334,26 +345,44 @@ static_probe_stored(const BfLayer *layer, uint64_t hash, BfFetch fetch, void *so
 	return probe_key(layer, hash, fetch, source);
 }
 
+BF_INLINE void
+prefetch_window(const BfLayer *layer, const Window *window)
+{
+	const uint8_t *blocks = layer->data + window->offset;
+
+	for (size_t at = 0; at < window->length; at += 64)
+		__builtin_prefetch(blocks + at);
+	__builtin_prefetch(blocks + BF_MAX(window->length, 1) - 1);
+}
+
+static void
+static_prefetch(const BfLayer *layer, const uint64_t *hashes, size_t count)
+{
+	for (size_t i = 0; i < count; i++)
+	{
+		Window window = window_of(layer, hashes[i], NULL, NULL);
+
+		prefetch_window(layer, &window);
+	}
+}
+
 static void
 static_probe(const BfLayer *layer, const uint64_t *hashes, size_t count, uint8_t *found)
 {
-	Window windows[32];
+	Window windows[AHEAD];
 
-	for (size_t done = 0; done < count; done += BF_LENGTH(windows))
+	for (size_t i = 0; i < count + AHEAD; i++)
 	{
-		size_t taken = BF_MIN(count - done, BF_LENGTH(windows));
+		Window *window = &windows[i % AHEAD];
 
-		for (size_t i = 0; i < taken; i++)
+		if (i >= AHEAD)
+			found[i - AHEAD] = window_matches(window, layer->data + window->offset,
+											  layer->hashes, hashes[i - AHEAD]);
+		if (i < count)
 		{
-			windows[i] = window_of(layer, hashes[done + i], NULL, NULL);
-			for (size_t at = 0; at < windows[i].length; at += 56)
-				__builtin_prefetch(layer->data + windows[i].offset + at);
-			__builtin_prefetch(layer->data + windows[i].offset + windows[i].length);
+			*window = window_of(layer, hashes[i], NULL, NULL);
+			prefetch_window(layer, window);
 		}
-		for (size_t i = 0; i < taken; i++)
-			found[done + i] =
-				window_matches(&windows[i], layer->data + windows[i].offset,
-							   layer->hashes, hashes[done + i]);
 	}
 }
 
@@ -403,6 +432,7 @@ const BfKind bf_static_kind = {
 	.valid_shape = static_valid_shape,
 	.build = static_build,
 	.probe = static_probe,
+	.prefetch = static_prefetch,
 	.probe_one = static_probe_one,
 	.probe_stored = static_probe_stored,
 	.positions = static_positions,

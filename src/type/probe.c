@@ -74,17 +74,16 @@ probe_other_filter(FunctionCallInfo fcinfo, Datum filter, int key_position)
 	return found;
 }
 
-/* Probes for the keys to come, only to bring their blocks into the cache. */
+/* Brings the blocks of the keys to come into the cache. */
 static pg_noinline void
 warm_filter(ProbeSite *site, const FmgrInfo *call, int key_position)
 {
 	uint64_t hashes[BF_BATCH];
-	uint8_t found[BF_BATCH];
 	size_t count =
 		bf_look_ahead(&site->ahead, call, key_position, site->reader, hashes);
 
 	if (count > 0)
-		bf_probe(site->cache.filter, hashes, count, found);
+		bf_prefetch(site->cache.filter, hashes, count);
 }
 
 static pg_attribute_always_inline Datum

@@ -107,6 +107,19 @@ check_largest(const BfKind *kind)
 	bf_release(&filter, &test_host);
 }
 
+static void
+check_size_limit(void)
+{
+	BfFilter filter;
+
+	create_filter(&filter, &bf_blocked_kind, 0.01, 400000000);
+	memset(filter.layers->data, 0x1F, (size_t) bf_layer_bytes(filter.layers));
+	check(add_keys(&filter, (Keys){0, 1, 1000}) == BF_TOO_LARGE &&
+			  filter.layer_count == 1,
+		  "a full filter does not grow past the size limit");
+	bf_release(&filter, &test_host);
+}
+
 int
 main(void)
 {
@@ -124,6 +137,7 @@ main(void)
 		check_largest(kinds[i]);
 	}
 	check_estimates(&bf_blocked_kind, 100000000, 100000000);
+	check_size_limit();
 
 	check_space(&bf_blocked_kind, 0.01, 10.35);
 	check_space(&bf_blocked_kind, 1e-3, 15.5);

@@ -130,8 +130,11 @@ SELECT ok(bloom_agg(altered, 1e-9) @> ROW(1, 'b', 3), 'a row has its added colum
 PREPARE untyped AS SELECT bloom_agg(42, 1e-9) @> $1;
 SELECT results_eq('EXECUTE untyped(42)', 'VALUES (true)', 'an untyped parameter finds an integer');
 
+SELECT EXISTS (SELECT FROM pg_collation WHERE collprovider = 'i' AND collname = 'und-x-icu') AS has_icu \gset
+\if :has_icu
 CREATE COLLATION ignoring_case (provider = icu, locale = 'und-u-ks-level2', deterministic = false);
 SELECT throws_ok(query, '0A000', NULL, 'a nondeterministic collation is refused: ' || query)
 FROM unnest(ARRAY[$$SELECT bloom_agg('a' COLLATE ignoring_case)$$, $$SELECT bloom_agg('a') @> 'A' COLLATE ignoring_case$$,
                   $$SELECT bloom_agg(ROW(1, 'a' COLLATE ignoring_case))$$,
                   $$SELECT bloom_agg('a') && ARRAY['A' COLLATE ignoring_case]$$]) query;
+\endif

@@ -59,13 +59,13 @@ RETURN bench.table_of(format('%s_%s_%s', kind, type, n), format(
     'SELECT bloom_agg(key, 0.01, NULL, %L) AS f FROM %s', kind, bench.keys(type, n)));
 
 -- The least time of each query, in seconds.  They take turns, so that noise falls
--- on all alike: at least three rounds, and more for up to two seconds.
-CREATE OR REPLACE FUNCTION bench.seconds(VARIADIC queries text[]) RETURNS float8[]
+-- on all alike: at least three rounds, and more while there is time.
+CREATE OR REPLACE FUNCTION bench.seconds_within(budget interval, queries text[]) RETURNS float8[]
 LANGUAGE plpgsql AS $$
 DECLARE
     best float8[];
     started timestamptz;
-    deadline timestamptz := clock_timestamp() + interval '2 s';
+    deadline timestamptz := clock_timestamp() + budget;
 BEGIN
     FOR round IN 1..50 LOOP
         EXIT WHEN round > 3 AND clock_timestamp() > deadline;
@@ -77,6 +77,9 @@ BEGIN
     END LOOP;
     RETURN best;
 END $$;
+
+CREATE OR REPLACE FUNCTION bench.seconds(VARIADIC queries text[]) RETURNS float8[]
+RETURN bench.seconds_within('2 s', queries);
 
 -- The most bytes that this connection has had resident.
 CREATE OR REPLACE FUNCTION bench.peak_memory() RETURNS bigint

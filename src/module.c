@@ -5,6 +5,7 @@
 #include "postgres.h"
 
 #include "core/kernel.h"
+#include "index/gate.h"
 #include "type/lookahead.h"
 
 #include "utils/builtins.h"
@@ -16,6 +17,7 @@ _PG_init(void)
 {
 	bf_choose_kernel();
 	bf_lookahead_install();
+	bf_install_gate();
 }
 
 BF_SQL_FUNCTION(bf_sql_kernel);

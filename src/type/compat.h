@@ -42,4 +42,22 @@ extern PGDLLEXPORT void _PG_init(void);
 #define BF_TOAST_SNAPSHOT(space) (init_toast_snapshot(space), (space))
 #endif
 
+#if PG_VERSION_NUM >= 160000
+#define bf_schema_aclcheck(...) object_aclcheck(NamespaceRelationId, __VA_ARGS__)
+#define bf_function_aclcheck(...) object_aclcheck(ProcedureRelationId, __VA_ARGS__)
+#define bf_attrmap_by_name(from, to) build_attrmap_by_name(from, to, false)
+#else
+#define bf_schema_aclcheck pg_namespace_aclcheck
+#define bf_function_aclcheck pg_proc_aclcheck
+#define bf_attrmap_by_name build_attrmap_by_name
+#endif
+
+/*
+ * The layout of a generic WAL record is private to the server.  List a major here
+ * only once the crash suite, which checks WAL consistency, has passed on it.
+ */
+#ifndef BF_KNOWN_GENERIC_WAL
+#define BF_KNOWN_GENERIC_WAL (PG_VERSION_NUM < 190000)
+#endif
+
 #endif

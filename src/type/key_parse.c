@@ -62,10 +62,9 @@ parsing_context(void *reader)
 			   bf_key_type_name(((ParsingReader *) reader)->codes));
 }
 
-static uint64
-hash_parsed(BfKeyReader *base, Datum key)
+static Datum
+parse(ParsingReader *reader, Datum key)
 {
-	ParsingReader *reader = (ParsingReader *) base;
 	BfKeyCode code = reader->codes[0];
 	BfText given = bf_datum_text(key, reader->is_cstring);
 	ErrorContextCallback context = {error_context_stack, parsing_context, reader};
@@ -79,7 +78,15 @@ hash_parsed(BfKeyReader *base, Datum key)
 	value = InputFunctionCall(&reader->input, bf_unambiguous_time(code, string),
 							  reader->type, reader->typmod);
 	error_context_stack = context.previous;
-	return bf_hash_key(reader->typed, value);
+	return value;
+}
+
+static uint64
+hash_parsed(BfKeyReader *base, Datum key)
+{
+	ParsingReader *reader = (ParsingReader *) base;
+
+	return bf_hash_key(reader->typed, parse(reader, key));
 }
 
 /* A row is split into text fields, and each of those is then read by these rules. */
@@ -106,4 +113,13 @@ bf_parsing_reader(const uint8 *codes, bool is_cstring)
 	reader->typed = bf_key_reader(codes, reader->type, InvalidOid);
 	fmgr_info(inputs[codes[0]].input, &reader->input);
 	return &reader->base;
+}
+
+Datum
+bf_parse_key(const uint8 *codes, Datum string, Oid *type)
+{
+	ParsingReader *reader = (ParsingReader *) bf_parsing_reader(codes, false);
+
+	*type = reader->type;
+	return parse(reader, string);
 }

@@ -52,9 +52,11 @@ extern uint64 bf_hash_numeric(BfKeyReader *reader, Datum key);
 /* key_text.c */
 extern BfKeyReader *bf_text_reader(bool is_cstring, bool fold);
 extern uint64 bf_case_folding(void);
+extern bool bf_is_ascii(BfText string);
 
 /* key_parse.c: text, read as the described type. */
 extern BfKeyReader *bf_parsing_reader(const uint8 *codes, bool is_cstring);
+extern Datum bf_parse_key(const uint8 *codes, Datum string, Oid *type);
 
 /* key_iso8601.c: the text in a form that no setting affects, or an error. */
 extern char *bf_unambiguous_time(BfKeyCode code, char *string);

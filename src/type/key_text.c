@@ -29,8 +29,8 @@ hash_utf8_text(BfKeyReader *reader, Datum key)
 	return bf_hash_text(string.data, string.length);
 }
 
-static bool
-is_ascii(BfText string)
+bool
+bf_is_ascii(BfText string)
 {
 	unsigned char all = 0;
 
@@ -44,7 +44,7 @@ as_utf8(TextReader *reader, BfText string)
 {
 	char *converted;
 
-	if (GetDatabaseEncoding() == PG_UTF8 || is_ascii(string))
+	if (GetDatabaseEncoding() == PG_UTF8 || bf_is_ascii(string))
 		return string;
 
 	/* SQL_ASCII must hold UTF-8: other bytes have no meaning that survives a restore.

@@ -13,6 +13,7 @@
 #include "lib/stringinfo.h"
 #include "miscadmin.h"
 #include "utils/builtins.h"
+#include "utils/inval.h"
 #include "utils/lsyscache.h"
 #include "utils/syscache.h"
 #include "utils/typcache.h"
@@ -51,6 +52,28 @@ is_extension_type(Oid type, const char *extension, const char *name)
 		return false;
 	owner = getExtensionOfObject(TypeRelationId, type);
 	return OidIsValid(owner) && owner == get_extension_oid(extension, true);
+}
+
+static void
+forget_type(Datum remembered, int cache, uint32 hash)
+{
+	*(Oid *) DatumGetPointer(remembered) = InvalidOid;
+}
+
+/* Finding a type's extension scans two catalogs, too slow for every statement. */
+static bool
+is_citext(Oid type)
+{
+	static Oid citext;
+	static bool watching;
+
+	if (!watching)
+		CacheRegisterSyscacheCallback(TYPEOID, forget_type, PointerGetDatum(&citext));
+	watching = true;
+	if (type != citext && !is_extension_type(type, "citext", "citext"))
+		return false;
+	citext = type;
+	return OidIsValid(type);
 }
 
 int
@@ -97,7 +120,7 @@ bf_key_code(Oid type)
 		default:
 			if (type_is_rowtype(type))
 				return BF_KEY_ROW;
-			return is_extension_type(type, "citext", "citext") ? BF_KEY_CITEXT : 0;
+			return is_citext(type) ? BF_KEY_CITEXT : 0;
 	}
 }
 

@@ -44,7 +44,7 @@ bf_check(BfStatus status)
 			ERROR, errcode(ERRCODE_PROGRAM_LIMIT_EXCEEDED),
 			errmsg("bloom filter would be larger than %d MB", BF_MAX_MEGABYTES),
 			errhint(
-				"Allow a higher error rate, or shard the keys by hash over several filters."));
+				"Use a bloomfilter index, which has no such limit, allow a higher error rate, or shard the keys by hash over several filters."));
 	if (status == BF_TOO_MANY_LAYERS)
 		too_many_layers(SHARE_CAPACITY_HINT);
 	if (status == BF_TOO_MANY_COPIES)

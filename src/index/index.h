@@ -1,0 +1,51 @@
+/*
+ * index.h
+ *		The access method's callbacks and options.  See the README.
+ */
+#ifndef BF_INDEX_H
+#define BF_INDEX_H
+
+#include "type/compat.h"
+#include "type/options.h"
+
+#include "access/amapi.h"
+#include "utils/rel.h"
+
+/* The operator class's one support function: the gate of a plain query. */
+#define BF_GATE_PROCEDURE 1
+
+/* The first layer's capacity when none is given and the table is small. */
+#define BF_STARTING_CAPACITY 100000
+
+/* Keeps the number of blocks in a layer within 32 bits at any error rate. */
+#define BF_MAX_LAYER_CAPACITY UINT64_C(20000000000)
+
+/* handler.c */
+extern BfOptions bf_index_options(Relation index);
+extern void bf_index_cost(struct PlannerInfo *root, struct IndexPath *path,
+						  double loop_count, Cost *startup_cost, Cost *total_cost,
+						  Selectivity *selectivity, double *correlation, double *pages);
+
+/* build.c */
+extern IndexBuildResult *bf_index_build(Relation table, Relation index,
+										struct IndexInfo *info);
+extern void bf_index_build_empty(Relation index);
+extern char *bf_index_build_phase(int64 phase);
+
+/* insert.c */
+extern bool bf_index_insert(Relation index, Datum *values, bool *nulls, ItemPointer row,
+							Relation table, IndexUniqueCheck unique, bool unchanged,
+							struct IndexInfo *info);
+
+/* vacuum.c */
+extern IndexBulkDeleteResult *bf_index_bulk_delete(IndexVacuumInfo *info,
+												   IndexBulkDeleteResult *result,
+												   IndexBulkDeleteCallback callback,
+												   void *state);
+extern IndexBulkDeleteResult *bf_index_vacuum(IndexVacuumInfo *info,
+											  IndexBulkDeleteResult *result);
+
+/* Whether a rebuild would make an index with these figures much better. */
+extern bool bf_reindex_would_pay(int layers, double keys, double stale_keys);
+
+#endif

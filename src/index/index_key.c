@@ -1,0 +1,83 @@
+/*
+ * index_key.c
+ *		An index's columns as one key.
+ */
+#include "postgres.h"
+
+#include "index/index_key.h"
+
+#include "utils/lsyscache.h"
+#include "utils/typcache.h"
+
+static Oid
+column_type(Relation index, int column)
+{
+	return TupleDescAttr(RelationGetDescr(index), column)->atttypid;
+}
+
+/*
+ * Dropping an attribute of a composite type and adding another changes stored
+ * values without a rewrite, and may leave the key type as it was.
+ */
+static uint64
+note_composites(uint64 fingerprint, Oid type)
+{
+	TupleDesc row_type;
+
+	if (!type_is_rowtype(type))
+		return fingerprint;
+	row_type = lookup_rowtype_tupdesc(getBaseType(type), -1);
+	for (int i = 0; i < row_type->natts; i++)
+	{
+		Form_pg_attribute field = TupleDescAttr(row_type, i);
+
+		if (!field->attisdropped)
+			fingerprint =
+				note_composites(bf_hash_next(fingerprint, i), field->atttypid);
+	}
+	ReleaseTupleDesc(row_type);
+	return fingerprint;
+}
+
+void
+bf_describe_index_key(BfIndexKey *key, Relation index)
+{
+	int columns = IndexRelationGetNumberOfKeyAttributes(index);
+
+	memset(key, 0, sizeof(BfIndexKey));
+	if (columns > 1)
+		bf_describe_row(&key->type, columns);
+	for (int i = 0; i < columns; i++)
+	{
+		int start = key->type.length;
+
+		bf_describe_key(&key->type, column_type(index, i), index->rd_indcollation[i],
+						(NullableDatum){.isnull = true});
+		if (key->type.codes[start] == BF_KEY_ROW)
+			key->composites = note_composites(key->composites, column_type(index, i));
+	}
+}
+
+const uint8 *
+bf_column_codes(const BfKeyType *key_type, int columns, int column)
+{
+	const uint8 *codes = key_type->codes + (columns > 1 ? 2 : 0);
+
+	for (int i = 0; i < column; i++)
+		codes += bf_key_type_span(codes, BF_MAX_KEY_TYPE);
+	return codes;
+}
+
+BfColumnHasher *
+bf_column_hasher(Relation index, const Oid *types)
+{
+	BfColumnHasher *hasher = palloc(sizeof(BfColumnHasher));
+
+	bf_describe_index_key(&hasher->key, index);
+	hasher->columns = IndexRelationGetNumberOfKeyAttributes(index);
+	for (int i = 0; i < hasher->columns; i++)
+		hasher->readers[i] =
+			bf_key_reader(bf_column_codes(&hasher->key.type, hasher->columns, i),
+						  types ? types[i] : column_type(index, i), InvalidOid);
+	return hasher;
+}

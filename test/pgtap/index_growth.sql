@@ -1,0 +1,75 @@
+-- An index sizes itself, grows, keeps its error rate, and says when to rebuild it.
+SET client_min_messages = warning;
+
+CREATE FUNCTION misses(index regclass, first integer, last integer) RETURNS bigint
+RETURN (SELECT count(*) FROM unnest(bloom_index_might_contain_each(index, ARRAY(SELECT generate_series(first, last)))) found
+        WHERE NOT found);
+
+CREATE FUNCTION check_growth(rate float8) RETURNS SETOF text LANGUAGE plpgsql AS $$
+DECLARE
+    info record;
+    worst float8 := 0;
+    matched bigint;
+BEGIN
+    CREATE UNLOGGED TABLE t (key integer);
+    EXECUTE format('CREATE INDEX t_key ON t USING bloomfilter (key) WITH (error_rate = %s, capacity = 1)', rate);
+    FOR step IN 0..59 LOOP
+        INSERT INTO t SELECT generate_series(step * 2000 + 1, step * 2000 + 2000);
+        info := bloom_index_info('t_key'::text::regclass);
+        worst := greatest(worst, info.error_rate);
+    END LOOP;
+    RETURN NEXT cmp_ok(info.layers, '>=', 3, rate || ': it grew');
+    RETURN NEXT cmp_ok(worst, '<=', rate, rate || ': the rate was kept all along');
+    RETURN NEXT is(misses('t_key'::text::regclass, 1, 120000), 0::bigint, rate || ': no key is missed');
+    matched := 100000 - misses('t_key'::text::regclass, -100000, -1);
+    RETURN NEXT ok(abs(matched - info.error_rate * 1e5) <= 5 * sqrt(info.error_rate * 1e5) + 1,
+                   rate || ': the rate that it reports is the real one');
+    RETURN NEXT ok(abs(info.estimated_keys / 120000.0 - 1) < 0.02 + rate / 3, rate || ': the keys are estimated');
+    RETURN NEXT is((SELECT count(*) FROM t WHERE (SELECT bloom_index_snapshot('t_key'::text::regclass)::bytea::bloom) @> key),
+                   120000::bigint, rate || ': a snapshot has every layer');
+    DROP TABLE t;
+END $$;
+SELECT check_growth(rate) FROM unnest('{0.5,0.01,1e-4,1e-9}'::float8[]) rate;
+
+-- Temporary, so that no other session keeps VACUUM from removing rows.
+CREATE TEMPORARY TABLE t (key integer);
+CREATE INDEX sized ON t USING bloomfilter (key) WITH (capacity = 3e5);
+CREATE INDEX raised ON t USING bloomfilter (key) WITH (capacity = 5000);
+CREATE INDEX unsized ON t USING bloomfilter (key);
+SELECT is((bloom_index_info('unsized')).capacity, 100000::bigint, 'an empty table starts at 100,000 keys');
+ALTER INDEX raised SET (capacity = 2e7);
+INSERT INTO t SELECT generate_series(1, 300000);
+SELECT is((bloom_index_info('sized')).layers, 1, 'a capacity is held without growing');
+SELECT ok(layers = 2 AND capacity = 20005000 AND error_rate <= 0.01, 'a raised capacity is the next layer''s')
+FROM bloom_index_info('raised');
+DROP INDEX raised;
+
+SELECT bloom_index_snapshot('sized') AS before \gset
+INSERT INTO t SELECT generate_series(1, 300000);
+SELECT ok(bloom_index_snapshot('sized') = :'before', 'repeated keys change nothing');
+
+-- A build counts distinct keys, and gives the same bits in any amount of memory.
+CREATE INDEX roomy ON t USING bloomfilter (key) WITH (error_rate = 1e-6);
+SET maintenance_work_mem = '1MB';
+CREATE INDEX cramped ON t USING bloomfilter (key) WITH (error_rate = 1e-6);
+RESET maintenance_work_mem;
+SELECT ok(layers = 1 AND capacity BETWEEN 360000 AND 390000, 'a build leaves a quarter to spare')
+FROM bloom_index_info('roomy');
+SELECT ok(bloom_index_snapshot('roomy') = bloom_index_snapshot('cramped'), 'a build that spills');
+SELECT is(misses('cramped', 1, 300000), 0::bigint, 'misses no key');
+CREATE INDEX too_small ON t USING bloomfilter (key) WITH (capacity = 1000);
+SELECT ok(layers = 1 AND error_rate <= 0.01, 'a build outgrows a capacity that is too small')
+FROM bloom_index_info('too_small');
+DROP INDEX roomy, cramped, too_small;
+
+CREATE INDEX partial ON t USING bloomfilter (key) WHERE key % 2 = 0;
+VACUUM t;
+SELECT is_empty('SELECT * FROM bloom_indexes WHERE needs_reindex OR stale_fraction > 0.01', 'nothing is stale');
+DELETE FROM t WHERE key > 60000;
+VACUUM t;
+SELECT is(misses('unsized', 1, 60000), 0::bigint, 'VACUUM loses no key');
+SELECT ok(needs_reindex AND stale_fraction BETWEEN 0.55 AND 0.8, index_name || ' is stale') FROM bloom_indexes;
+REINDEX TABLE t;
+SELECT is_empty('SELECT * FROM bloom_indexes WHERE needs_reindex OR layers > 1 OR estimated_keys > 61000',
+                'a rebuild drops the stale keys and the layers');
+SELECT is(misses('unsized', 1, 60000), 0::bigint, 'and no other key');

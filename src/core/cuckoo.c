@@ -341,7 +341,10 @@ slots_in_use(const Table *table)
 	return used;
 }
 
-/* Takes every slot for a key of its own, so copies make both figures too high. */
+/*
+ * Takes every slot for a key of its own, so copies make both figures too high.
+ * Only copies, which raise no error rate, are let in past the limit.
+ */
 static BfStats
 cuckoo_measure(const BfLayer *layer)
 {
@@ -349,7 +352,7 @@ cuckoo_measure(const BfLayer *layer)
 	uint64_t used = slots_in_use(&table);
 
 	return (BfStats){.bits_set = used,
-					 .error_rate = (double) used / classes(layer),
+					 .error_rate = fmin((double) used / classes(layer), layer->limit),
 					 .keys = (double) used};
 }
 
@@ -447,7 +450,8 @@ cuckoo_absorb(const BfLayer *into, const BfLayer *from, const BfHost *host)
 	bool fits = true;
 	Entry entry;
 
-	if (slots_in_use(&source) > cuckoo_room(into, cuckoo_measure(into), 1))
+	if (slots_in_use(&source) >
+		cuckoo_room(into, cuckoo_measure(into), fmax(into->limit, from->limit)))
 		return false;
 	while (fits && next_entry(&scan, &entry))
 	{

@@ -3,7 +3,7 @@
  *		Hashes, sizes and bytes that must be the same on every machine and in
  *		every release.  A failure here means that stored filters would miss keys.
  */
-#include "check.h"
+#include "listed_keys.h"
 
 #include "core/kernel.h"
 
@@ -22,6 +22,14 @@ static const struct
 	{&bf_blocked_kind, 1e-9, 0x439a72bba023a35f},
 	{&bf_classic_kind, 0.01, 0x1e5b250597152f57},
 	{&bf_classic_kind, 1e-6, 0x8ead4d37032671c9},
+	{&bf_counting_kind, 0.01, 0x61d79702048f5ab3},
+	{&bf_counting_kind, 1e-6, 0xb755cc290134a3a6},
+	{&bf_cuckoo_kind, 0.01, 0x17dd951dbc7c59d5},
+	{&bf_cuckoo_kind, 1e-3, 0x1f7e7d5adbc8c574},
+	{&bf_cuckoo_kind, 1e-9, 0xed588443f5d36c7c},
+	{&bf_static_kind, 0.3, 0xbc781dc0ad094958},
+	{&bf_static_kind, 0.01, 0x4d92db5f24825c0a},
+	{&bf_static_kind, 1e-9, 0x50e9858c8f366cc9},
 };
 
 /* A length in each of XXH3's ranges. */
@@ -54,11 +62,17 @@ main(void)
 
 	for (size_t i = 0; i < BF_LENGTH(filters); i++)
 	{
+		const Keys keys = {(uint64_t) -2500, 1, 5000};
 		BfFilter filter;
 		uint64_t digest;
 
-		create_filter(&filter, filters[i].kind, filters[i].target, 5000);
-		add_keys(&filter, (Keys){(uint64_t) -2500, 1, 5000});
+		if (bf_can_add(filters[i].kind))
+		{
+			create_filter(&filter, filters[i].kind, filters[i].target, keys.count);
+			add_keys(&filter, keys);
+		}
+		else
+			build_from_keys(&filter, filters[i].kind, filters[i].target, keys);
 		digest = image_digest(&filter);
 		check(digest == filters[i].digest, "%s at %g: 0x%016llx", filter.kind->name,
 			  filter.target, (unsigned long long) digest);

@@ -2,56 +2,12 @@
  * self_size_test.c
  *		Counting distinct hashes, sizing a layer to them, and folding one down.
  */
-#include "check.h"
+#include "listed_keys.h"
 
 #include "core/budget.h"
 #include "core/kernel.h"
-#include "core/self_size.h"
 
 #include <math.h>
-
-/* The same keys, so many times over. */
-typedef struct Repeated
-{
-	Keys keys;
-	uint64_t times;
-	Keys left;
-	uint64_t times_left;
-	uint64_t batch[BF_BATCH];
-} Repeated;
-
-static void
-rewind_keys(void *state)
-{
-	Repeated *source = state;
-
-	source->left = source->keys;
-	source->times_left = source->times - 1;
-}
-
-static size_t
-next_keys(void *state, const uint64_t **hashes)
-{
-	Repeated *source = state;
-
-	if (source->left.count == 0 && source->times_left > 0)
-	{
-		source->left = source->keys;
-		source->times_left--;
-	}
-	*hashes = source->batch;
-	return take_keys(&source->left, source->batch);
-}
-
-static void
-build(BfFilter *filter, const BfKind *kind, Keys keys, uint64_t times)
-{
-	Repeated state = {.keys = keys, .times = times};
-	BfHashSource source = {keys.count * times, rewind_keys, next_keys, &state};
-
-	bf_init(filter, kind, 0.01);
-	bf_build_self_sized(filter, &source, &test_host);
-}
 
 static void
 check_size(const BfKind *kind, uint64_t count)
@@ -61,8 +17,8 @@ check_size(const BfKind *kind, uint64_t count)
 	BfFilter backwards;
 	double excess;
 
-	build(&once, kind, keys, 1);
-	build(&backwards, kind, (Keys){count, (uint64_t) -1, count}, 3);
+	build_from_keys(&once, kind, 0.01, keys);
+	build_from_runs(&backwards, kind, 0.01, (Keys){count, (uint64_t) -1, count}, keys);
 	excess = (double) once.layers->bits /
 				 (double) bf_plan_first_layer(kind, 0.01, count).bits -
 			 1;

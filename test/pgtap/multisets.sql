@@ -1,0 +1,104 @@
+-- Removing and counting keys.
+CREATE TABLE multisets AS
+SELECT kind, bloom_add_all(bloom_create(0.001, 100, kind), ARRAY['a', 'b', 'b', 'c', 'c', 'c']) AS f
+FROM unnest('{counting, cuckoo}'::text[]) kind;
+
+SELECT is(ARRAY(SELECT bloom_count(f, key) FROM unnest('{a, b, c, d}'::text[]) key), '{1, 2, 3, 0}',
+    kind || ' counts copies') FROM multisets;
+SELECT is(bloom_cardinality(f), 3::bigint, kind || ' estimates distinct keys, not copies') FROM multisets;
+SELECT ok(NOT (f - 'a'::text) @> 'a'::text AND bloom_remove(f, 'b') @> 'b'::text AND f @> 'a'::text,
+    kind || ' loses one copy, in a new value') FROM multisets;
+SELECT is(bloom_remove_all(f, ARRAY['c', 'a', NULL, 'b', 'c', 'b', 'c']), bloom_create(0.001, 100, kind, 'text'),
+    kind || ' is as new once every copy is removed') FROM multisets;
+SELECT ok(bloom_remove(f, NULL::text) = f AND bloom_remove_all(f, NULL::text[]) = f
+          AND bloom_remove_all(f, '{}'::text[]) = f AND bloom_count(f, NULL::text) IS NULL,
+    kind || ' passes over NULL keys') FROM multisets;
+SELECT ok(bloom_remove(NULL, 1) IS NULL AND bloom_remove_all(NULL, ARRAY[1]) IS NULL
+          AND bloom_count(NULL, 1) = 'Infinity', 'a NULL filter is an unknown set');
+SELECT is(bloom_count(bloom_create(kind => kind) + 7 + 7.00 + 7::bigint - '7'::text, 7::smallint), 2::float8,
+    kind || ' reads a removed key as it reads an added one') FROM multisets;
+SELECT is(bloom_count(f | f, 'c'), 6::float8, 'a union of ' || kind || ' filters adds counts') FROM multisets;
+SELECT is(ARRAY(SELECT bloom_count(f & (f - 'c'::text + 'a'::text - 'b'::text - 'b'::text), key)
+                FROM unnest('{a, b, c}'::text[]) key), '{1, 0, 2}',
+    'an intersection of ' || kind || ' filters has the lesser count') FROM multisets;
+SELECT ok(added = '{f, t, f}' AND bloom_count(filter, 'a') = 2 AND bloom_count(filter, 'z') = 2,
+    'bloom_check_and_add counts every copy in ' || kind)
+FROM multisets, bloom_check_and_add(f, ARRAY['a', 'z', 'z']);
+
+-- Each row of a frame counts once, however often the result is taken.
+SELECT ok(bool_and(bloom_count(growing, n % 40) = n / 40 + 1 AND bloom_count(moving, n % 40) = least(n / 40 + 1, 2)),
+    format('%s counts rows in windows, with the capacity %s', kind, coalesce(capacity::text, 'NULL')))
+FROM (SELECT kind, capacity, n,
+          bloom_agg(n % 40, 1e-6, capacity, kind) OVER w AS growing,
+          bloom_agg(n % 40, 1e-6, capacity, kind) OVER (w ROWS 79 PRECEDING) AS moving
+      FROM multisets, unnest('{NULL, 10, 1000}'::int[]) capacity, generate_series(0, 119) n
+      WINDOW w AS (PARTITION BY kind, capacity ORDER BY n)) s
+GROUP BY kind, capacity;
+
+-- The list of a group drops repeats, but not those that count.
+CREATE TABLE skewed AS SELECT CASE WHEN n % 1000 = 0 THEN n / 1000 % 20 ELSE -1 END AS key
+FROM generate_series(1, 100000) n;
+SELECT ok(bool_and(bloom_count(f, key) = 5) AND bool_and(bloom_count(f, -1) = 'Infinity' AND length(f::bytea) < 1000),
+    'one key 100,000 times saturates a small counting filter, and the rest are counted')
+FROM (SELECT bloom_agg(key, 1e-6, NULL, 'counting') AS f FROM skewed) s, generate_series(0, 19) key;
+
+CREATE TABLE large AS SELECT kind, bloom_agg(n / 2, 1e-9, NULL, kind) AS f
+FROM multisets, generate_series(0, 59999) n GROUP BY kind;
+SELECT is(ARRAY[bloom_count(f, 5), bloom_count(f, -5)], '{2, 0}', kind || ' counts from slices') FROM large;
+SELECT is(sum(bloom_count(f, n)), 60000::float8, kind || ' counts from the cache')
+FROM large, generate_series(0, 39999) n GROUP BY kind;
+
+-- Errors
+CREATE FUNCTION error_of(query text) RETURNS text LANGUAGE plpgsql AS $$
+DECLARE
+    hint text;
+BEGIN
+    EXECUTE query;
+    RETURN 'no error';
+EXCEPTION WHEN OTHERS THEN
+    GET STACKED DIAGNOSTICS hint = PG_EXCEPTION_HINT;
+    RETURN format('%s: %s: %s', SQLSTATE, SQLERRM, hint);
+END $$;
+
+SELECT is(error_of(format('SELECT %s FROM (SELECT bloom_agg(1, 0.01, NULL, %L) AS f) s', call, kind)),
+    format('0A000: cannot %s a %s bloom filter: Build the filter with the kind "counting" or "cuckoo".', what, kind),
+    format('%s is refused for %s', call, kind))
+FROM unnest('{blocked, classic, static}'::text[]) kind,
+    (VALUES ('f - 1', 'remove keys from'), ('bloom_remove_all(f, ARRAY[1])', 'remove keys from'),
+            ('bloom_count(f, 1)', 'count keys in')) c (call, what);
+
+SELECT alike(error_of(format('SELECT %s FROM (SELECT %s AS f) s', call, filter)),
+    '0A000: cannot add keys to a static bloom filter: Build it again from all its keys with bloom_agg%',
+    format('%s is refused for %s', call, filter))
+FROM unnest(ARRAY['f + 1', 'bloom_add_all(f, ARRAY[2])', 'bloom_check_and_add(f, ARRAY[2])']) call,
+    unnest(ARRAY[$$bloom_agg(1, 0.01, NULL, 'static')$$, $$bloom_create(kind => 'static')$$]) filter;
+
+SELECT alike(error_of(format('UPDATE multisets SET f = %s WHERE kind = %L', call, kind)),
+    '22023: cannot remove a key that is not in the bloom filter: Remove only keys that%',
+    format('%s is refused for %s', call, kind))
+FROM unnest('{counting, cuckoo}'::text[]) kind,
+    unnest(ARRAY[$$f - 'z'$$, $$bloom_remove_all(f, ARRAY['a', 'b', 'a'])$$,
+                 $$bloom_create(kind => kind) - 'a'$$, $$bloom_create(0.01, NULL, kind) - 'a'$$]) call;
+
+DO $$
+DECLARE
+    m record;
+    before bytea;
+BEGIN
+    FOR m IN TABLE multisets LOOP
+        before := m.f::bytea || ''::bytea;
+        BEGIN
+            m.f := bloom_remove_all(m.f, ARRAY['a', 'b', 'z']);
+        EXCEPTION WHEN invalid_parameter_value THEN
+            INSERT INTO multisets SELECT 'unchanged ' || m.kind, m.f WHERE m.f::bytea = before;
+        END;
+    END LOOP;
+END $$;
+SELECT is(count(*), 2::bigint, 'a refused removal changes nothing') FROM multisets WHERE kind LIKE 'unchanged%';
+
+SELECT is(error_of(format('SELECT %s FROM skewed', call)),
+    '54000: too many copies of a key for a cuckoo filter: Use the kind "counting", or add each key only once.',
+    call || ' is refused for one key 100,000 times')
+FROM unnest(ARRAY[$$bloom_agg(key, 0.01, NULL, 'cuckoo')$$, $$bloom_agg(key, 0.01, 5, 'cuckoo')$$,
+                  $$bloom_agg(key, 0.01, 200000, 'cuckoo')$$,
+                  $$bloom_add_all(bloom_create(kind => 'cuckoo'), array_agg(key))$$]) call;

@@ -4,7 +4,7 @@
  */
 #include "core/budget.h"
 
-#include "core/filter.h"
+#include "core/exchange.h"
 #include "core/sizing.h"
 
 #include <math.h>
@@ -27,8 +27,11 @@ plan_layer(const BfKind *kind, uint64_t capacity, double limit)
 BfLayer
 bf_plan_first_layer(const BfKind *kind, double target, uint64_t capacity)
 {
-	return plan_layer(kind, capacity,
-					  bf_can_add(kind) ? target * BF_FIRST_SHARE : target);
+	double share = bf_can_add(kind) ? BF_FIRST_SHARE : 1;
+
+	if (kind->exchange != NULL && !bf_cannot_grow(kind))
+		share = kind->exchange->first_share;
+	return plan_layer(kind, capacity, target * share);
 }
 
 BfLayer

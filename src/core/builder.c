@@ -12,6 +12,7 @@
 #include "core/builder.h"
 
 #include "core/budget.h"
+#include "core/exchange.h"
 #include "core/format.h"
 
 #include <math.h>
@@ -251,6 +252,14 @@ bf_add(BfBuilder *builder, uint64_t *hashes, size_t count)
 {
 	BfStatus status = BF_OK;
 
+	if (builder->filter->kind->exchange != NULL)
+	{
+		if (builder->filter->layer_count == 0)
+			status = grow(builder);
+		return status == BF_OK
+				   ? bf_exchange_add(builder->filter, hashes, count, builder->host)
+				   : status;
+	}
 	while (status == BF_OK && (count = bf_fill(builder, hashes, count)) > 0)
 		status = builder->crowded ? BF_TOO_MANY_COPIES : grow(builder);
 	return status;
@@ -260,6 +269,6 @@ BfStatus
 bf_check_and_add(BfBuilder *builder, uint64_t hash, bool *added)
 {
 	*added = !bf_probe_one(builder->filter, hash);
-	return *added || bf_can_remove(builder->filter->kind) ? bf_add(builder, &hash, 1)
-														  : BF_OK;
+	return *added || bf_adds_matches(builder->filter->kind) ? bf_add(builder, &hash, 1)
+															: BF_OK;
 }

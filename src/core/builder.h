@@ -34,7 +34,7 @@ extern BfStatus bf_builder_start(BfBuilder *builder, const BfLayer *layer);
 
 /*
  * Adds as many of at most BF_BATCH hashes as fit without a new layer.  Returns
- * how many did not, which it moves to the front.
+ * how many did not, which it moves to the front.  Not for another system's kind.
  */
 extern size_t bf_fill(BfBuilder *builder, uint64_t *hashes, size_t count);
 

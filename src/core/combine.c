@@ -5,6 +5,7 @@
 #include "core/combine.h"
 
 #include "core/budget.h"
+#include "core/exchange.h"
 #include "core/format.h"
 
 #include <math.h>
@@ -15,9 +16,12 @@ check_compatible(BfFilter *into, const BfFilter *from)
 {
 	if (into->kind != from->kind)
 		return BF_MIXED_KINDS;
-	if (into->key_type.length == 0)
+	if (into->kind->exchange != NULL &&
+		bf_encoded_seed(into->key_type.codes) != bf_encoded_seed(from->key_type.codes))
+		return BF_MIXED_SEEDS;
+	if (!bf_key_type_is_known(&into->key_type))
 		into->key_type = from->key_type;
-	else if (from->key_type.length > 0 &&
+	else if (bf_key_type_is_known(&from->key_type) &&
 			 !bf_key_type_equal(&into->key_type, &from->key_type))
 		return BF_MIXED_KEY_TYPES;
 	return BF_OK;
@@ -83,6 +87,8 @@ static void
 merge_layer(const BfKind *kind, BfLayer *into, const BfLayer *from)
 {
 	kind->unite(into->data, from->data, (size_t) bf_layer_bytes(into));
+	if (kind->exchange != NULL && kind->exchange->merged != NULL)
+		kind->exchange->merged(into, from);
 	merge_plans(into, from);
 }
 
@@ -136,7 +142,8 @@ worth_merging(BfUnion *into, int i, const BfLayer *other, double merged, double 
 	const BfFilter *filter = into->filter;
 	double unspent = filter->target - to_come;
 
-	if (filter->target == 0)
+	/* A second layer could not be exported. */
+	if (filter->target == 0 || bf_cannot_grow(filter->kind))
 		return true;
 	for (int j = 0; j < filter->layer_count; j++)
 		if (j != i)

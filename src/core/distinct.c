@@ -4,6 +4,9 @@
  */
 #include "core/distinct.h"
 
+#include "core/exchange.h"
+#include "core/hash.h"
+
 #define AHEAD 16
 
 void
@@ -157,5 +160,54 @@ bf_drop_repeats(uint64_t *hashes, size_t count, unsigned copies, const BfHost *h
 	if (repeats != NULL)
 		host->free(repeats);
 	bf_distinct_release(&seen);
+	return kept;
+}
+
+BF_INLINE uint64_t
+fingerprint(const uint64_t *digest)
+{
+	return bf_hash_next(digest[0], digest[1]);
+}
+
+void
+bf_distinct_add_digests(BfDistinct *set, const uint64_t *words, size_t count)
+{
+	uint64_t hashes[BF_BATCH];
+
+	for (const uint64_t *end = words + count; words < end;)
+	{
+		size_t taken = 0;
+
+		for (; taken < BF_BATCH && words < end; words += BF_DIGEST_WORDS)
+			hashes[taken++] = fingerprint(words);
+		bf_distinct_add(set, hashes, taken);
+	}
+}
+
+/* Two digests can share a fingerprint, so a slot leads to the one that was kept. */
+size_t
+bf_drop_repeated_digests(uint64_t *words, size_t count, const BfHost *host)
+{
+	const size_t size = BF_DIGEST_WORDS * sizeof(uint64_t);
+	uint32_t *ends = host->alloc(host->context, count * sizeof(uint32_t));
+	size_t kept = 0;
+
+	for (size_t i = 0; i < count; i += BF_DIGEST_WORDS)
+	{
+		size_t slot = (size_t) bf_scale(fingerprint(words + i), count);
+
+		if (i % (64 * (size_t) BF_BATCH) == 0)
+			host->poll();
+		while (ends[slot] != 0 &&
+			   memcmp(words + ends[slot] - BF_DIGEST_WORDS, words + i, size) != 0)
+			slot = slot + 1 < count ? slot + 1 : 0;
+		if (ends[slot] == 0)
+		{
+			memmove(words + kept, words + i, size);
+			kept += BF_DIGEST_WORDS;
+			ends[slot] = (uint32_t) kept;
+		}
+	}
+	host->free(ends);
 	return kept;
 }

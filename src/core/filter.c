@@ -4,6 +4,7 @@
  */
 #include "core/filter.h"
 
+#include "core/exchange.h"
 #include "core/format.h"
 
 void
@@ -11,7 +12,7 @@ bf_init(BfFilter *filter, const BfKind *kind, double target)
 {
 	filter->kind = kind;
 	filter->target = target;
-	filter->key_type.length = 0;
+	bf_init_key_type(&filter->key_type, kind);
 	filter->layer_count = 0;
 }
 

@@ -4,6 +4,7 @@
  */
 #include "core/format.h"
 
+#include "core/exchange.h"
 #include "core/hash.h"
 
 static const uint8_t magic[4] = {'B', 'L', 'M', 'F'};
@@ -28,10 +29,16 @@ enum
 	ENTRY_SEED = 28
 };
 
+static size_t
+entry_size(const BfKind *kind)
+{
+	return BF_ENTRY_BYTES + (kind != NULL && kind->has_records ? BF_RECORD_BYTES : 0);
+}
+
 size_t
 bf_head_size(const BfFilter *filter)
 {
-	return BF_HEADER_BYTES + (size_t) filter->layer_count * BF_ENTRY_BYTES +
+	return BF_HEADER_BYTES + (size_t) filter->layer_count * entry_size(filter->kind) +
 		   filter->key_type.length;
 }
 
@@ -71,7 +78,7 @@ bf_write_head(const BfFilter *filter, uint8_t *image)
 	image[HEADER_LAYER_COUNT] = (uint8_t) filter->layer_count;
 	image[HEADER_KEY_TYPE_LENGTH] = filter->key_type.length;
 	bf_store(image + HEADER_TARGET, 8, bf_double_bits(filter->target));
-	for (int i = 0; i < filter->layer_count; i++, entry += BF_ENTRY_BYTES)
+	for (int i = 0; i < filter->layer_count; i++, entry += entry_size(filter->kind))
 	{
 		const BfLayer *layer = &filter->layers[i];
 
@@ -82,6 +89,8 @@ bf_write_head(const BfFilter *filter, uint8_t *image)
 		entry[ENTRY_BLOCKS] = layer->blocks;
 		bf_store(entry + ENTRY_SCREENED, 2, layer->screened);
 		bf_store(entry + ENTRY_SEED, 4, layer->seed);
+		if (filter->kind->has_records)
+			memcpy(entry + BF_ENTRY_BYTES, layer->record, BF_RECORD_BYTES);
 	}
 	memcpy(entry, filter->key_type.codes, filter->key_type.length);
 }
@@ -104,13 +113,16 @@ size_t
 bf_stored_head_size(const uint8_t *header)
 {
 	return BF_HEADER_BYTES +
-		   (size_t) BF_MIN(header[HEADER_LAYER_COUNT], BF_MAX_LAYERS) * BF_ENTRY_BYTES +
+		   (size_t) BF_MIN(header[HEADER_LAYER_COUNT], BF_MAX_LAYERS) *
+			   entry_size(bf_kind_by_code(header[HEADER_KIND])) +
 		   header[HEADER_KEY_TYPE_LENGTH];
 }
 
 static const char *
 read_header(BfFilter *filter, const uint8_t *header, size_t image_size)
 {
+	const BfKind *kind;
+
 	if (image_size < BF_HEADER_BYTES)
 		return "The value is too short to be a filter.";
 	if (memcmp(header, magic, sizeof(magic)) != 0)
@@ -118,12 +130,14 @@ read_header(BfFilter *filter, const uint8_t *header, size_t image_size)
 	if (header[HEADER_VERSION] != BF_FORMAT_VERSION)
 		return "The format version is unknown: a later release may have written it.";
 
-	bf_init(filter, bf_kind_by_code(header[HEADER_KIND]),
-			bf_bits_double(bf_load(header + HEADER_TARGET, 8)));
+	kind = bf_kind_by_code(header[HEADER_KIND]);
+	if (kind == NULL)
+		return "The kind is unknown: a later release may have written it.";
+
+	bf_init(filter, kind, bf_bits_double(bf_load(header + HEADER_TARGET, 8)));
 	filter->layer_count = header[HEADER_LAYER_COUNT];
 	filter->key_type.length = header[HEADER_KEY_TYPE_LENGTH];
-	if (filter->kind == NULL)
-		return "The kind is unknown: a later release may have written it.";
+
 	if (!(filter->target >= BF_MIN_RATE && filter->target <= BF_MAX_RATE) &&
 		!(bf_double_bits(filter->target) == 0 && filter->layer_count > 0 &&
 		  filter->kind->add != NULL))
@@ -149,6 +163,8 @@ read_entry(BfLayer *layer, const BfKind *kind, const uint8_t *entry)
 		.screened = (uint16_t) bf_load(entry + ENTRY_SCREENED, 2),
 		.seed = (uint32_t) bf_load(entry + ENTRY_SEED, 4),
 	};
+	if (kind->has_records)
+		memcpy(layer->record, entry + BF_ENTRY_BYTES, BF_RECORD_BYTES);
 	if (layer->bits == 0 || !kind->valid_shape(layer))
 		return "A layer has a shape that its kind cannot have.";
 	if (layer->capacity > BF_MAX_CAPACITY)
@@ -169,7 +185,7 @@ bf_read_head(BfFilter *filter, const uint8_t *head, size_t image_size)
 	if (problem != NULL)
 		return problem;
 	offset = bf_head_size(filter);
-	for (int i = 0; i < filter->layer_count; i++, entry += BF_ENTRY_BYTES)
+	for (int i = 0; i < filter->layer_count; i++, entry += entry_size(filter->kind))
 	{
 		BfLayer *layer = &filter->layers[i];
 
@@ -185,7 +201,9 @@ bf_read_head(BfFilter *filter, const uint8_t *head, size_t image_size)
 		return "The value is longer than its layers.";
 
 	memcpy(key_type->codes, entry, key_type->length);
-	if (bf_key_type_span(key_type->codes, key_type->length) != key_type->length)
+	if (filter->kind->exchange != NULL
+			? !bf_valid_encoded_key_type(filter)
+			: bf_key_type_span(key_type->codes, key_type->length) != key_type->length)
 		return "The key type is unknown: a later release may have written it.";
 	return NULL;
 }
@@ -223,7 +241,7 @@ bf_open_sealed(BfFilter *filter, const uint8_t *bytes, size_t size)
 			layer->data[layer->bits / 8] >> (layer->bits % 8) != 0)
 			return "A layer has bits set past its end.";
 	}
-	if (filter->key_type.length == 0 && !bf_is_empty(filter))
+	if (!bf_key_type_is_known(&filter->key_type) && !bf_is_empty(filter))
 		return "The filter holds keys but has no key type.";
 	return NULL;
 }

@@ -14,7 +14,8 @@
 #define BF_HEADER_BYTES 16
 #define BF_ENTRY_BYTES 32
 #define BF_MAX_HEAD_BYTES                                                              \
-	(BF_HEADER_BYTES + BF_MAX_LAYERS * BF_ENTRY_BYTES + BF_MAX_KEY_TYPE)
+	(BF_HEADER_BYTES + BF_MAX_LAYERS * (BF_ENTRY_BYTES + BF_RECORD_BYTES) +            \
+	 BF_MAX_KEY_TYPE)
 #define BF_SEAL_BYTES 8
 
 extern size_t bf_head_size(const BfFilter *filter);

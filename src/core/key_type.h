@@ -34,6 +34,9 @@ typedef enum BfKeyCode
 	BF_KEY_CODES
 } BfKeyCode;
 
+/* Starts the key type of another system's filter instead: see exchange.h. */
+#define BF_KEY_ENCODED 128
+
 /* Length 0 is a filter that has not had its first key. */
 typedef struct BfKeyType
 {

@@ -16,6 +16,8 @@
 /* The count of a key that may have any number of copies. */
 #define BF_COUNTLESS UINT64_MAX
 
+#define BF_RECORD_BYTES 32
+
 /* One fixed-size array of bits.  A filter is a list of these. */
 typedef struct BfLayer
 {
@@ -28,6 +30,7 @@ typedef struct BfLayer
 	uint64_t capacity;
 	double limit;      /* the error rate at which it is full, or 0 for never */
 	uint16_t screened; /* 65536ths of new keys that older layers already matched */
+	uint8_t record[BF_RECORD_BYTES]; /* the kind's own, stored if it has_records */
 
 	size_t offset; /* of the bits in the stored image */
 	uint8_t *data; /* the bits, or NULL if they are not in memory */
@@ -134,6 +137,11 @@ typedef struct BfKind
 	BfStats (*inspect)(const BfLayer *layer, const BfHost *host);
 	bool (*absorb)(const BfLayer *into, const BfLayer *from, const BfHost *host);
 	void (*retain)(const BfLayer *into, const BfLayer *from, const BfHost *host);
+
+	/* For another system's filter, whose hashes are not plain numbers: see exchange.h.
+	 */
+	const struct BfExchange *exchange;
+	bool has_records;
 } BfKind;
 
 /* Passes over a layer take this many bytes at a time, which stay in cache. */
@@ -145,7 +153,7 @@ extern const BfKind bf_counting_kind;
 extern const BfKind bf_cuckoo_kind;
 extern const BfKind bf_static_kind;
 
-/* Every kind, the default first, then NULL. */
+/* Every kind of our own, the default first, then NULL. */
 extern const BfKind *const bf_kinds[];
 
 extern const BfKind *bf_kind_by_code(unsigned code);
@@ -160,6 +168,13 @@ BF_INLINE bool
 bf_can_remove(const BfKind *kind)
 {
 	return kind->remove != NULL;
+}
+
+/* Whether adding a key that the filter matches can still change it. */
+BF_INLINE bool
+bf_adds_matches(const BfKind *kind)
+{
+	return bf_can_remove(kind) || kind->exchange != NULL;
 }
 
 /* A key's copies past this many change nothing, not even an error. */

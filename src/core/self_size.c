@@ -6,6 +6,7 @@
 
 #include "core/budget.h"
 #include "core/distinct.h"
+#include "core/exchange.h"
 #include "core/format.h"
 
 #define EXACT_COUNT_LIMIT 262144
@@ -23,8 +24,9 @@
 #define FOLDABLE_UNITS (UINT64_C(55440) * 147)
 #define UNIT_BITS 512
 
-uint64_t
-bf_count_distinct(const BfHashSource *source, const BfHost *host)
+static uint64_t
+count_distinct(const BfHashSource *source,
+			   void (*add)(BfDistinct *, const uint64_t *, size_t), const BfHost *host)
 {
 	BfDistinct set;
 	const uint64_t *hashes;
@@ -33,9 +35,15 @@ bf_count_distinct(const BfHashSource *source, const BfHost *host)
 	bf_distinct_init(&set, (size_t) BF_MIN(source->count, EXACT_COUNT_LIMIT), host);
 	source->rewind(source->state);
 	while ((count = source->next(source->state, &hashes)) > 0)
-		bf_distinct_add(&set, hashes, count);
+		add(&set, hashes, count);
 	bf_distinct_release(&set);
 	return bf_distinct_count(&set);
+}
+
+uint64_t
+bf_count_distinct(const BfHashSource *source, const BfHost *host)
+{
+	return count_distinct(source, bf_distinct_add, host);
 }
 
 uint64_t
@@ -110,6 +118,35 @@ build_layer(BfFilter *filter, double target, uint64_t planned,
 	return BF_TOO_MANY_COPIES;
 }
 
+/* The source is of digests.  Their system may add a layer, but the result has one. */
+static BfStatus
+build_for_exchange(BfFilter *filter, const BfHashSource *source, const BfHost *host)
+{
+	const BfKind *kind = filter->kind;
+	uint64_t keys = count_distinct(source, bf_distinct_add_digests, host);
+
+	if (keys > EXACT_COUNT_LIMIT)
+		keys += keys / 128;
+	for (uint64_t step = keys / 64 + 1;; keys += step, step *= 2)
+	{
+		BfLayer layer = bf_plan_first_layer(kind, filter->target, keys);
+		BfStatus status = bf_append_layer(filter, &layer, host);
+		uint64_t hashes[BF_BATCH];
+		const uint64_t *words;
+		size_t count;
+
+		source->rewind(source->state);
+		while (status == BF_OK && (count = source->next(source->state, &words)) > 0)
+			status = bf_exchange_add(
+				filter, hashes, bf_listed_hashes(kind, words, count, hashes), host);
+		if (status != BF_OK ||
+			(filter->layer_count == 1 &&
+			 bf_measure(filter).error_rate <= filter->target * TOLERATED_SHARE))
+			return status;
+		bf_release(filter, host);
+	}
+}
+
 BfStatus
 bf_build_self_sized(BfFilter *filter, const BfHashSource *source, const BfHost *host)
 {
@@ -117,6 +154,8 @@ bf_build_self_sized(BfFilter *filter, const BfHashSource *source, const BfHost *
 
 	if (source->count == 0)
 		return BF_OK;
+	if (filter->kind->exchange != NULL)
+		return build_for_exchange(filter, source, host);
 	return build_layer(filter, BF_MAX(left, filter->target * (1 - PARTS_SHARE)),
 					   bf_keys_to_plan_for(filter->kind, source, host), source, host);
 }

@@ -1,0 +1,124 @@
+/*
+ * bit_array.h
+ *		The textbook Bloom filter's loops, for any way to find a key's bits.
+ */
+#ifndef BF_BIT_ARRAY_H
+#define BF_BIT_ARRAY_H
+
+#include "core/kind.h"
+
+/* Keys between the prefetch of a byte and its use. */
+#define BF_BITS_AHEAD 32
+
+/* A key's bit in this round.  The state starts as its hash, and may be stepped. */
+typedef uint64_t (*BfNextBit)(const BfLayer *layer, uint64_t *state, int round);
+
+/* The best number of hashes for the layer's limit. */
+extern uint8_t bf_best_hashes(const BfLayer *layer);
+
+/* The share of bits that an unlucky set of keys sets, at the layer's capacity. */
+extern double bf_unlucky_fill(const BfLayer *layer);
+
+extern void bf_tally_bits(const BfLayer *layer, const uint8_t *piece, size_t length,
+						  BfTally *tally);
+extern BfStats bf_bit_stats(const BfLayer *layer, const BfTally *tally);
+
+/* One bit of every key in a batch, with the first few prefetched. */
+BF_INLINE void
+bf_next_bits(const BfLayer *layer, uint64_t *states, size_t count, int round,
+			 uint64_t *restrict bits, BfNextBit next)
+{
+	for (size_t i = 0; i < count; i++)
+		bits[i] = next(layer, &states[i], round);
+	memset(bits + count, 0, BF_BITS_AHEAD * sizeof(uint64_t));
+	for (size_t i = 0; i < BF_MIN(count, BF_BITS_AHEAD); i++)
+		__builtin_prefetch(layer->data + bits[i] / 8);
+}
+
+BF_INLINE void
+bf_set_bits(const BfLayer *layer, const uint64_t *hashes, size_t count, BfNextBit next)
+{
+	uint8_t *data = layer->data;
+	uint64_t states[BF_BATCH];
+	uint64_t bits[BF_BATCH + BF_BITS_AHEAD];
+
+	memcpy(states, hashes, count * sizeof(uint64_t));
+	for (int round = 0; round < layer->hashes; round++)
+	{
+		bf_next_bits(layer, states, count, round, bits, next);
+		for (size_t i = 0; i < count; i++)
+		{
+			__builtin_prefetch(data + bits[i + BF_BITS_AHEAD] / 8);
+			data[bits[i] / 8] |= (uint8_t) (1 << (bits[i] % 8));
+		}
+	}
+}
+
+/* Each round drops the keys that it finds absent: about half of those left. */
+BF_INLINE void
+bf_test_bits(const BfLayer *layer, const uint64_t *hashes, size_t count, uint8_t *found,
+			 BfNextBit next)
+{
+	uint64_t states[BF_BATCH];
+	uint64_t bits[BF_BATCH + BF_BITS_AHEAD];
+	uint16_t places[BF_BATCH];
+
+	memset(found, 0, count);
+	memcpy(states, hashes, count * sizeof(uint64_t));
+	for (size_t i = 0; i < count; i++)
+		places[i] = (uint16_t) i;
+	/* NOLINTBEGIN(clang-analyzer-core.uninitialized.*): count only shrinks */
+	for (int round = 0; round < layer->hashes; round++)
+	{
+		size_t left = 0;
+
+		bf_next_bits(layer, states, count, round, bits, next);
+		for (size_t i = 0; i < count; i++)
+		{
+			__builtin_prefetch(layer->data + bits[i + BF_BITS_AHEAD] / 8);
+			states[left] = states[i];
+			places[left] = places[i];
+			left += bf_bit_is_set(layer->data, bits[i]);
+		}
+		count = left;
+	}
+	for (size_t i = 0; i < count; i++)
+		found[places[i]] = 1;
+	/* NOLINTEND(clang-analyzer-core.uninitialized.*) */
+}
+
+/* No early exit, so that the cache misses overlap. */
+BF_INLINE bool
+bf_test_key_bits(const BfLayer *layer, uint64_t hash, BfNextBit next)
+{
+	bool found = true;
+
+	for (int round = 0; round < layer->hashes; round++)
+		found &= bf_bit_is_set(layer->data, next(layer, &hash, round));
+	return found;
+}
+
+BF_INLINE bool
+bf_test_stored_bits(const BfLayer *layer, uint64_t hash, BfFetch fetch, void *source,
+					BfNextBit next)
+{
+	for (int round = 0; round < layer->hashes; round++)
+	{
+		uint64_t bit = next(layer, &hash, round);
+
+		if (!bf_bit_is_set(fetch(source, layer->offset + (size_t) (bit / 8), 1),
+						   bit % 8))
+			return false;
+	}
+	return true;
+}
+
+BF_INLINE int
+bf_list_bits(const BfLayer *layer, uint64_t hash, uint64_t *bits, BfNextBit next)
+{
+	for (int round = 0; round < layer->hashes; round++)
+		bits[round] = next(layer, &hash, round);
+	return layer->hashes;
+}
+
+#endif

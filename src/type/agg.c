@@ -17,6 +17,9 @@
 #define FIRST_OPTION_ARG 2
 #define MAX_OPTIONS 3
 
+/* From this many on, a part's hashes take no more space than the whole filter. */
+#define MANY_PARTS 7
+
 typedef struct AggSite
 {
 	BfKeyReader *reader; /* NULL until the first key */
@@ -36,6 +39,46 @@ bf_agg_context(FunctionCallInfo fcinfo)
 	return context;
 }
 
+/*
+ * How many plans the target is appended to, itself included, on its way up to the
+ * next aggregate: `parts` so far.  0 if it is not in this plan.
+ */
+static int
+count_parts(const Plan *plan, const Plan *target, int parts)
+{
+	const List *members = NIL;
+	ListCell *cell;
+	int found = 0;
+
+	if (plan == NULL || plan == target)
+		return plan == NULL ? 0 : parts;
+	if (IsA(plan, SubqueryScan))
+		return count_parts(((const SubqueryScan *) plan)->subplan, target, parts);
+	if (IsA(plan, Agg))
+		parts = 1;
+	else if (IsA(plan, Append))
+		members = ((const Append *) plan)->appendplans;
+	else if (IsA(plan, MergeAppend))
+		members = ((const MergeAppend *) plan)->mergeplans;
+	foreach(cell, members)
+		found += count_parts(lfirst(cell), target, parts + list_length(members) - 1);
+	return found + count_parts(plan->lefttree, target, parts) +
+		   count_parts(plan->righttree, target, parts);
+}
+
+/* Partitionwise aggregation has a partial aggregate for each partition. */
+static bool
+is_one_of_many_parts(const PlanState *node)
+{
+	const PlannedStmt *statement = node->state->es_plannedstmt;
+	int parts = count_parts(statement->planTree, node->plan, 1);
+	ListCell *cell;
+
+	foreach(cell, statement->subplans)
+		parts += count_parts(lfirst(cell), node->plan, 1);
+	return parts >= MANY_PARTS;
+}
+
 void
 bf_agg_setup_init(BfAggSetup *setup, FunctionCallInfo fcinfo)
 {
@@ -48,6 +91,7 @@ bf_agg_setup_init(BfAggSetup *setup, FunctionCallInfo fcinfo)
 		setup->many_groups =
 			node->aggstrategy == AGG_HASHED || node->aggstrategy == AGG_MIXED;
 		setup->partial = DO_AGGSPLIT_SKIPFINAL(node->aggsplit);
+		setup->many_parts = setup->partial && is_one_of_many_parts(&node->ss.ps);
 	}
 }
 
@@ -84,6 +128,14 @@ create_site(FunctionCallInfo fcinfo)
 	const Aggref *call = AggGetAggref(fcinfo);
 
 	bf_key_argument_init(&site->key, fcinfo, KEY_ARG, false);
+
+	/* The kind is text, and its collation could hide a nondeterministic one. */
+	if (PG_NARGS() == FIRST_OPTION_ARG + MAX_OPTIONS && !OidIsValid(PG_GET_COLLATION()))
+		ereport(
+			ERROR, errcode(ERRCODE_INDETERMINATE_COLLATION),
+			errmsg("could not determine the collation of the keys of a bloom filter"),
+			errdetail("The key and the kind have different collations."),
+			errhint("Write the kind as a constant."));
 	site->key_type = static_key_type(site->key.type, site->key.collation);
 	bf_agg_setup_init(&site->setup, fcinfo);
 	for (int i = 0; i < PG_NARGS() - FIRST_OPTION_ARG; i++)
@@ -169,8 +221,10 @@ bf_agg_empty_state(FunctionCallInfo fcinfo, Aggref *call, Oid key_type, Oid coll
 	BfAggSetup *setup = palloc0(sizeof(BfAggSetup));
 	BfOptions options;
 	BfAggState *state;
+	/* The arguments of a call are followed by its ORDER BY expressions. */
+	int given = call ? Min(list_length(call->args), list_length(call->aggargtypes)) : 0;
 
-	for (int i = 0; call != NULL && i < list_length(call->args) - 1; i++)
+	for (int i = 0; i < given - 1; i++)
 		if (is_same_for_all_rows(option_expression(call, i)))
 			args[i].value = ExecEvalExpr(ExecInitExpr(option_expression(call, i), NULL),
 										 context, &args[i].isnull);

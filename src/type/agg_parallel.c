@@ -6,6 +6,7 @@
 
 #include "core/format.h"
 #include "type/agg.h"
+#include "type/key.h"
 #include "type/value.h"
 
 #include "executor/nodeAgg.h"
@@ -124,6 +125,23 @@ get_site(FunctionCallInfo fcinfo)
 	return site;
 }
 
+/* Each part takes the type of its own first key, and anonymous rows can differ. */
+static void
+take_key_type(CombineSite *site, const char *codes, uint8 length)
+{
+	BfKeyType key_type = {.length = length};
+
+	memcpy(key_type.codes, codes, length);
+	if (site->key_type.length == 0)
+		site->key_type = key_type;
+	else if (!bf_key_type_equal(&site->key_type, &key_type))
+		ereport(ERROR, errcode(ERRCODE_DATATYPE_MISMATCH),
+				errmsg("cannot build one bloom filter from %s keys and %s keys",
+					   bf_key_type_name(site->key_type.codes),
+					   bf_key_type_name(key_type.codes)),
+				errhint("Cast the fields of all rows to the same types."));
+}
+
 static BfAggState *
 combine(CombineSite *site, MemoryContext context, BfAggState *state, const bytea *other)
 {
@@ -147,8 +165,7 @@ combine(CombineSite *site, MemoryContext context, BfAggState *state, const bytea
 
 	if (packed.key_type_length > 0)
 	{
-		site->key_type.length = packed.key_type_length;
-		memcpy(site->key_type.codes, at, packed.key_type_length);
+		take_key_type(site, at, packed.key_type_length);
 		state->key_type = &site->key_type;
 		at += packed.key_type_length;
 	}

@@ -164,6 +164,9 @@ is_time_for_shape(const BfAggState *state)
 
 	if (state->options->capacity == 0)
 		return false;
+	/* A filter for each partition would cost its size each time, and the rates add. */
+	if (state->setup->many_parts)
+		return false;
 	/* Merging such filters would mean adding every key again. */
 	if (state->setup->partial && state->options->kind->unite == NULL)
 		return false;

@@ -21,6 +21,7 @@ typedef struct BfAggSetup
 	const BfOptions *options; /* the first group's, which most others share */
 	bool many_groups;         /* at once, as in hash aggregation */
 	bool partial;             /* the state will be combined with others */
+	bool many_parts;          /* with those of many partitions */
 } BfAggSetup;
 
 typedef struct BfAggState

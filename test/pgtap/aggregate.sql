@@ -47,6 +47,40 @@ FROM unnest('{1,1000,150000,199000}'::int[]) capacity, plans,
 SELECT ok(filters(query, settings, node) = filters(query), 'no rows keep the options, ' || plan)
 FROM format($$SELECT 1, bloom_agg(key, 0.001, 50, 'classic') FROM keys WHERE key < 0$$) query, plans WHERE node = 'Partial';
 
+SELECT ok(bloom_agg(key ORDER BY now()) = bloom_agg(key) AND bloom_agg(key, 0.1, 10 ORDER BY 2 + 2) = bloom_agg(key, 0.1, 10) AND
+          bloom_agg(key, 0.1, 10, 'classic' ORDER BY 1 + 1, 2 + 2) = bloom_agg(key, 0.1, 10, 'classic'),
+          'with no rows, ORDER BY is not taken for an option') FROM keys WHERE key < 0;
+
+CREATE TABLE parts (key int) PARTITION BY HASH (key);
+SELECT format('CREATE TABLE part%s PARTITION OF parts FOR VALUES WITH (MODULUS 80, REMAINDER %1$s)', i)
+FROM generate_series(0, 79) i \gexec
+INSERT INTO parts SELECT key FROM keys;
+ANALYZE parts;
+SET enable_partitionwise_aggregate = on;
+SELECT ok(bloom_might_contain_all(f, ARRAY(SELECT key FROM keys)) AND (bloom_info(f)).error_rate <= 0.01 AND
+          (capacity < 200000 OR f = (SELECT bloom_agg(key, 0.01, capacity) FROM keys)),
+          format('a capacity of %s keeps the keys and the rate, partitionwise and %s', capacity, plan))
+FROM unnest('{1000,5000,200000}'::int[]) capacity, plans,
+    unnest(filters(format('SELECT 1, (SELECT bloom_agg(key, 0.01, %s) FROM parts)', capacity), settings, 'Partial')) f
+WHERE plan IN ('sorted', 'parallel');
+
+-- Each partition reads its rows as the first of them is typed.
+CREATE FUNCTION row_for(key int) RETURNS record LANGUAGE plpgsql AS $$
+BEGIN
+    IF satisfies_hash_partition('parts'::regclass, 80, 0, key) THEN
+        RETURN ROW(key::float8);
+    END IF;
+    RETURN ROW(key);
+END $$;
+SELECT throws_ok('SELECT bloom_agg(row_for(key)) FROM parts WHERE key < 2000', '42804', NULL,
+                 'parts with rows of different types are not combined');
+RESET enable_partitionwise_aggregate;
+
+CREATE TABLE collated (key text COLLATE "POSIX", kind name);
+INSERT INTO collated VALUES ('a', 'blocked');
+SELECT throws_ok('SELECT bloom_agg(key, 0.01, 10, kind) FROM collated', '42P22', NULL,
+                 'the collation of the kind does not hide that of the keys');
+
 SELECT ok(bloom_agg(key ORDER BY key) = bloom_agg(key ORDER BY key DESC) AND
           bloom_agg(key, 0.01, 2e5 ORDER BY key) = bloom_agg(key, 0.01, 2e5 ORDER BY key DESC),
           'row order does not matter') FROM keys;

@@ -15,6 +15,7 @@ struct BfPool
 	MemoryContext context;
 	MemoryContextCallback callback;
 	dlist_node node;
+	dlist_head holders;
 
 	BfPoolEntry first; /* spares most statements the hash table */
 	HTAB *entries;     /* all after the first */
@@ -49,9 +50,16 @@ bf_pool_of(MemoryContext context)
 	pool->context = context;
 	pool->callback = (MemoryContextCallback){.func = forget_pool, .arg = pool};
 	dlist_init(&pool->idle);
+	dlist_init(&pool->holders);
 	dlist_push_head(&pools, &pool->node);
 	MemoryContextRegisterResetCallback(context, &pool->callback);
 	return pool;
+}
+
+dlist_head *
+bf_pool_holders(BfPool *pool)
+{
+	return &pool->holders;
 }
 
 static inline Size

@@ -33,6 +33,9 @@ typedef struct BfPoolEntry
 /* The pool that lasts as long as this memory context. */
 extern BfPool *bf_pool_of(MemoryContext context);
 
+/* A list in which those who use entries can find each other. */
+extern dlist_head *bf_pool_holders(BfPool *pool);
+
 /* An entry, and its filter if it is loaded, stays until it is released. */
 extern BfPoolEntry *bf_pool_use(BfPool *pool, const struct varatt_external *pointer);
 extern void bf_pool_release(BfPool *pool, BfPoolEntry *entry);

@@ -12,11 +12,33 @@
 /* Finding a slice costs about as much as reading this many more TOAST chunks. */
 #define CHUNKS_PER_SLICE 4
 
+static void
+deselect(BfProbeCache *cache)
+{
+	if (cache->entry != NULL)
+	{
+		dlist_delete(&cache->holder_node);
+		bf_pool_release(cache->pool, cache->entry);
+	}
+	cache->entry = NULL;
+	cache->identity = NULL;
+	cache->is_inline = cache->in_slices = false;
+}
+
 void
 bf_cache_init(BfProbeCache *cache, MemoryContext context)
 {
+	dlist_mutable_iter iter;
+
 	*cache = (BfProbeCache){.context = context, .pool = bf_pool_of(context)};
 	cache->scratch = MemoryContextAlloc(context, sizeof(BfFilter));
+
+	/*
+	 * Nothing tells a probe that its partition is done.  So as one starts, the others
+	 * give up their filters, and those that go on select them again.
+	 */
+	dlist_foreach_modify(iter, bf_pool_holders(cache->pool))
+		deselect(dlist_container(BfProbeCache, holder_node, iter.cur));
 }
 
 /* Places the image so that each block of a layer is one cache line. */
@@ -88,6 +110,7 @@ select_external(BfProbeCache *cache, Datum datum, int keys, const BfPoolEntry *s
 		sliced != NULL && memcmp(&sliced->pointer, &pointer, sizeof(pointer)) == 0;
 	BfPoolEntry *entry = cache->entry = bf_pool_use(cache->pool, &pointer);
 
+	dlist_push_head(bf_pool_holders(cache->pool), &cache->holder_node);
 	if (entry->filter == NULL && can_slice)
 		select_stored(cache, keys, has_head);
 	else if (entry->filter == NULL)
@@ -143,11 +166,7 @@ bf_cache_select(BfProbeCache *cache, Datum datum, int keys)
 	const BfPoolEntry *sliced = cache->in_slices ? cache->entry : NULL;
 
 	/* Nothing is selected meanwhile, in case of an error that the caller survives. */
-	if (cache->entry != NULL)
-		bf_pool_release(cache->pool, cache->entry);
-	cache->entry = NULL;
-	cache->identity = NULL;
-	cache->is_inline = cache->in_slices = false;
+	deselect(cache);
 
 	if (VARATT_IS_EXTERNAL_ONDISK(DatumGetPointer(datum)))
 		select_external(cache, datum, keys, sliced);

@@ -27,7 +27,8 @@ typedef struct BfProbeCache
 	BfFilter *scratch; /* the head of a filter that is inline or read in slices */
 	char *head;
 	BfPool *pool;
-	BfPoolEntry *entry; /* of the selected filter, if it is out of line */
+	BfPoolEntry *entry;     /* of the selected filter, if it is out of line */
+	dlist_node holder_node; /* in the pool's holders, while there is an entry */
 
 	/* The last filter that was inline and compressed. */
 	struct varlena *compressed;

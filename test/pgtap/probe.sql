@@ -70,6 +70,11 @@ CREATE FUNCTION query_memory(after bigint) RETURNS numeric
 RETURN (SELECT sum(total_bytes) FROM pg_backend_memory_contexts WHERE name = 'ExecutorState');
 SELECT cmp_ok(query_memory(count(*)), '<', 6e6, 'the partitions of a scan share one copy of a filter')
 FROM parts WHERE (SELECT f FROM stored WHERE name = 'one layer') @> key;
+CREATE TABLE days (day int, f bloom) PARTITION BY LIST (day);
+SELECT format('CREATE TABLE day%s PARTITION OF days FOR VALUES IN (%1$s)', i) FROM generate_series(1, 20) i \gexec
+INSERT INTO days SELECT day, bloom_create(0.01, 1e6) + day FROM generate_series(1, 20) day;
+SELECT ok(count(*) = 20 AND query_memory(count(*)) < 1e7, 'partitions that are done keep their filters within work_mem')
+FROM days WHERE f && ARRAY(SELECT generate_series(1, 1000));
 
 -- A scan of a large filter looks ahead at rows that the query may never probe.
 CREATE TABLE mixed AS

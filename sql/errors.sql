@@ -44,4 +44,13 @@ DROP TABLE kept;
 CREATE TABLE full_filters AS SELECT bloom_agg(i, 0.01, 5000) AS f FROM generate_series(0, 19999) i GROUP BY i % 4;
 SELECT count(a.f | b.f) FROM full_filters a, full_filters b;
 SELECT (bloom_info(bloom_union_agg(f))).layers FROM full_filters;
+DO $$
+DECLARE
+    united bloom;
+BEGIN
+    FOR repeat IN 1..3 LOOP
+        FOR united IN SELECT bloom_union_agg(f) FROM full_filters LOOP
+        END LOOP;
+    END LOOP;
+END $$;
 DROP TABLE full_filters;

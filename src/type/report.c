@@ -11,6 +11,7 @@
 
 #include "access/xact.h"
 #include "utils/memutils.h"
+#include "utils/portal.h"
 
 #define SHARE_CAPACITY_HINT                                                            \
 	"Build the filters to be combined with one error rate and one capacity that is large enough for all their keys."
@@ -117,8 +118,9 @@ forget_warning(void *arg)
 void
 bf_warn_if_over_target(const BfFilter *filter, double error_rate)
 {
-	MemoryContext statement = PortalContext ? PortalContext : TopTransactionContext;
 	MemoryContextCallback *callback;
+	MemoryContext statement;
+	Portal portal;
 
 	if (!bf_misses_target(error_rate, filter->target) ||
 		warned_statement == GetCurrentStatementStartTimestamp())
@@ -132,7 +134,12 @@ bf_warn_if_over_target(const BfFilter *filter, double error_rate)
 			return;
 	}
 
-	/* Statements that were sent together have one start time, but a portal each. */
+	/*
+	 * Statements that were sent together have one start time, but each has the unnamed
+	 * portal anew.  The current portal may be only a loop in a function.
+	 */
+	portal = GetPortalByName("");
+	statement = portal ? portal->portalContext : TopTransactionContext;
 	callback = MemoryContextAllocZero(statement, sizeof(MemoryContextCallback));
 	callback->func = forget_warning;
 	MemoryContextRegisterResetCallback(statement, callback);

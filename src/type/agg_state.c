@@ -4,6 +4,8 @@
  */
 #include "postgres.h"
 
+#include <math.h>
+
 #include "core/combine.h"
 #include "core/format.h"
 #include "type/agg_state.h"
@@ -13,14 +15,8 @@
 
 #include "utils/memutils.h"
 
-/*
- * If the capacity proves too low, the workers' filters cannot be merged, and
- * their rates add.  So each stops at this share of the capacity, where its rate
- * is a few percent of the target, and lists the rest.
+/* Merging the workers' filters leaves this much of the target until the last has come.
  */
-#define PARTIAL_FILL 0.55
-
-/* Likewise, merging leaves this much of the target until the last one has come. */
 #define PARTIAL_MERGE_SHARE 0.5
 
 typedef struct BfAggFilter
@@ -138,6 +134,19 @@ drain_list(BfAggState *state, bool grow)
 	bf_hash_list_free(&listed);
 }
 
+/*
+ * If the capacity proves too low, the workers' filters cannot be merged, and their
+ * rates add.  So each stops at this many keys, where its rate is a few percent of the
+ * target, and lists the rest.  A rate grows about as keys to the power of positions.
+ */
+static uint64
+partial_ceiling(const BfOptions *options)
+{
+	double fill = pow(0.01, 1.0 / bf_layer_positions(&options->first_layer));
+
+	return (uint64) ((double) options->capacity * fill) + 1;
+}
+
 static void
 take_shape(BfAggState *state)
 {
@@ -145,9 +154,7 @@ take_shape(BfAggState *state)
 
 	bf_check(bf_builder_start(&shaped->builder, &state->options->first_layer));
 	if (state->setup->partial)
-		bf_builder_set_ceiling(
-			&shaped->builder,
-			(uint64) ((double) state->options->capacity * PARTIAL_FILL) + 1);
+		bf_builder_set_ceiling(&shaped->builder, partial_ceiling(state->options));
 	shaped->batch.size =
 		Max(Min(bf_layer_bytes(shaped->filter->layers) / 16, BF_BATCH), 16);
 	shaped->batch.hashes =

@@ -64,6 +64,15 @@ FROM unnest('{1000,5000,200000}'::int[]) capacity, plans,
     unnest(filters(format('SELECT 1, (SELECT bloom_agg(key, 0.01, %s) FROM parts)', capacity), settings, 'Partial')) f
 WHERE plan IN ('sorted', 'parallel');
 
+-- A few partitions each build a filter, as workers do.
+CREATE TABLE fifths (key int, five int) PARTITION BY LIST (five);
+SELECT format('CREATE TABLE fifth%s PARTITION OF fifths FOR VALUES IN (%1$s)', i) FROM generate_series(0, 4) i \gexec
+INSERT INTO fifths SELECT * FROM keys WHERE key <= 50000;
+ANALYZE fifths;
+SELECT ok((bloom_info(f)).error_rate <= rate, format('parts past their capacity keep a rate of %s, %s', rate, kind))
+FROM unnest('{0.5,0.2,0.05,1e-6}'::float8[]) rate, unnest('{blocked,classic}'::text[]) kind,
+    unnest(filters(format('SELECT 1, bloom_agg(key, %s, 5000, %L) FROM fifths', rate, kind), '', 'Partial')) f;
+
 -- Each partition reads its rows as the first of them is typed.
 CREATE FUNCTION row_for(key int) RETURNS record LANGUAGE plpgsql AS $$
 BEGIN

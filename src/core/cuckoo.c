@@ -47,13 +47,16 @@ cuckoo_plan(BfLayer *layer)
 	double keys = (double) layer->capacity + 1;
 	/* A small table can jam at a lower load. */
 	double to_fit = (keys / PLANNED_LOAD + 2 * sqrt(keys) + 12) / SLOTS;
+	double for_rate = INFINITY;
 
+	/* A narrower fingerprint in an emptier table can be the smaller. */
 	layer->bits = UINT64_MAX;
-	for (unsigned width = MAX_WIDTH; width >= MIN_WIDTH; width--)
+	for (unsigned width = MIN_WIDTH; width <= MAX_WIDTH && for_rate > to_fit; width++)
 	{
-		double for_rate = 2 * keys / layer->limit / (ldexp(1, (int) width) - 1);
-		uint64_t buckets = 2 * (uint64_t) ceil(fmin(fmax(to_fit, for_rate), 1e15) / 2);
+		uint64_t buckets;
 
+		for_rate = 2 * keys / layer->limit / (double) ((UINT64_C(1) << width) - 1);
+		buckets = 2 * (uint64_t) ceil(fmin(fmax(to_fit, for_rate), 1e15) / 2);
 		if (table_bits(buckets, width) < layer->bits)
 		{
 			layer->bits = table_bits(buckets, width);
@@ -318,26 +321,10 @@ cuckoo_agrees(const BfLayer *layer, uint64_t hash, int index, uint64_t position)
 static uint64_t
 slots_in_use(const Table *table)
 {
-	uint64_t tops = table->ones << (table->width - 1);
-	uint64_t below_tops = tops - table->ones;
 	uint64_t used = 0;
 
 	for (uint32_t bucket = 0; bucket < table->buckets; bucket++)
-	{
-		uint64_t slots;
-
-		if (table->width > NARROW)
-		{
-			used += SLOTS - copies_in(table, bucket, 0);
-			continue;
-		}
-		/* Carry any bit of a slot to its top, and sum the tops in the last slot. */
-		slots = bits_from(table->data, slot_bit(table, bucket, 0));
-		slots = (((slots & below_tops) + below_tops) | slots) & tops;
-		used += ((slots >> (table->width - 1)) * table->ones >>
-				 ((SLOTS - 1) * table->width)) &
-				table->mask;
-	}
+		used += SLOTS - copies_in(table, bucket, 0);
 	return used;
 }
 
@@ -364,11 +351,11 @@ cuckoo_room(const BfLayer *layer, BfStats stats, double limit)
 	return (uint64_t) fmax(most - (double) stats.bits_set, 0);
 }
 
-/* A pass over the entries of a table, which prefetches their buckets in another. */
+/* A pass over the entries of a table, which prefetches their buckets in two. */
 typedef struct Scan
 {
 	const Table *table;
-	const Table *visited;
+	const Table *visited[2];
 	const BfHost *host;
 	uint32_t next_bucket;
 	size_t next;
@@ -404,8 +391,12 @@ next_entry(Scan *scan, Entry *entry)
 	if (scan->next == scan->count && !read_ahead(scan))
 		return false;
 	if (scan->next + AHEAD < scan->count)
-		prefetch_bucket(scan->visited,
-						other_bucket(scan->table, scan->entries[scan->next + AHEAD]));
+	{
+		uint32_t bucket = other_bucket(scan->table, scan->entries[scan->next + AHEAD]);
+
+		prefetch_bucket(scan->visited[0], bucket);
+		prefetch_bucket(scan->visited[1], bucket);
+	}
 	*entry = scan->entries[scan->next++];
 	return true;
 }
@@ -421,7 +412,7 @@ static BfStats
 cuckoo_inspect(const BfLayer *layer, const BfHost *host)
 {
 	const Table table = table_of(layer);
-	Scan scan = {.table = &table, .visited = &table, .host = host};
+	Scan scan = {.table = &table, .visited = {&table, &table}, .host = host};
 	uint64_t with_copies[2 * SLOTS + 1] = {0};
 	BfStats stats = {0};
 	double distinct = 0;
@@ -444,7 +435,7 @@ cuckoo_absorb(const BfLayer *into, const BfLayer *from, const BfHost *host)
 {
 	const Table table = table_of(into);
 	const Table source = table_of(from);
-	const Scan start = {.table = &source, .visited = &table, .host = host};
+	const Scan start = {.table = &source, .visited = {&table, &table}, .host = host};
 	Scan scan = start;
 	uint64_t moved = 0;
 	bool fits = true;
@@ -469,7 +460,7 @@ cuckoo_retain(const BfLayer *into, const BfLayer *from, const BfHost *host)
 {
 	const Table table = table_of(into);
 	const Table other = table_of(from);
-	Scan scan = {.table = &table, .visited = &other, .host = host};
+	Scan scan = {.table = &table, .visited = {&table, &other}, .host = host};
 	Entry entry;
 
 	while (next_entry(&scan, &entry))

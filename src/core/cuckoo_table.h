@@ -129,11 +129,23 @@ copies_at(const Table *table, const uint8_t *data, uint64_t bit, uint64_t print)
 {
 	unsigned copies = 0;
 
+	if (table->width <= NARROW)
+	{
+		/* Carry any bit that differs to its slot's top, and sum in the last slot. */
+		uint64_t tops = table->ones << (table->width - 1);
+		uint64_t lower = tops - table->ones;
+		uint64_t difference = bits_from(data, bit) ^ print * table->ones;
+		uint64_t same = ~(((difference & lower) + lower) | difference) & tops;
+		uint64_t sums = (same >> (table->width - 1)) * table->ones;
+
+		return (unsigned) (sums >> ((SLOTS - 1) * table->width) & table->mask);
+	}
 	for (unsigned slot = 0; slot < SLOTS; slot++)
 		copies += (bits_from(data, bit + slot * table->width) & table->mask) == print;
 	return copies;
 }
 
+/* The same for a bucket of the table.  The fingerprint 0 counts free slots. */
 BF_INLINE unsigned
 copies_in(const Table *table, uint32_t bucket, uint64_t print)
 {

@@ -34,6 +34,9 @@
 /* Keys between the prefetch of a window and its use. */
 #define AHEAD 16
 
+/* Keys or slots between polls, for a shard that chosen keys have made huge. */
+#define POLL_INTERVAL 1024
+
 _Static_assert(2 * MAX_WIDTH * 8 <= BF_MAX_FETCH, "two blocks must fit one fetch");
 
 typedef struct Equation
@@ -135,7 +138,7 @@ eliminate(Build *build, const uint64_t *hashes, size_t count, uint32_t blocks)
 		Row row = {equation.picks, fingerprint(hashes[i], width)};
 		Row *at = rows + equation.start;
 
-		if (i % (64 * (size_t) BF_BATCH) == 0)
+		if (i % POLL_INTERVAL == 0)
 			build->host->poll();
 		while (at->picks != 0)
 		{
@@ -159,14 +162,18 @@ eliminate(Build *build, const uint64_t *hashes, size_t count, uint32_t blocks)
 
 /* Solves from the last slot back.  Each word holds one bit of the 64 slots ahead. */
 static void
-substitute(const Row *rows, uint32_t blocks, unsigned width, uint8_t *solution)
+substitute(const Build *build, uint32_t blocks, uint8_t *solution)
 {
+	const Row *rows = build->rows;
+	unsigned width = build->layer->hashes;
 	uint64_t words[MAX_WIDTH] = {0};
 
 	for (size_t slot = (size_t) blocks * BLOCK_SLOTS; slot-- > 0;)
 	{
 		Row row = rows[slot];
 
+		if (slot % POLL_INTERVAL == 0)
+			build->host->poll();
 		for (unsigned bit = 0; bit < width; bit++, row.print >>= 1)
 		{
 			uint64_t ahead = words[bit] << 1;
@@ -225,8 +232,7 @@ build_shard(void *state, const uint64_t *hashes, size_t count)
 		if (eliminate(build, hashes, count, blocks))
 			break;
 	}
-	substitute(build->rows, blocks, layer->hashes,
-			   layer->data + block_offset(layer, build->blocks_done));
+	substitute(build, blocks, layer->data + block_offset(layer, build->blocks_done));
 	build->blocks_done += blocks;
 	build->shards_done++;
 	bf_store(layer->data + (size_t) build->shards_done * DIRECTORY_ENTRY,

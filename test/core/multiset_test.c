@@ -352,6 +352,24 @@ test_too_many_copies(void)
 	bf_release(&filter, &test_host);
 }
 
+/* The few entries left in an old layer match ever more keys, past the 8 that fit. */
+static void
+test_chance_matches_in_old_layer(void)
+{
+	const Keys later = {1000, 1, 300000};
+	BfFilter filter;
+	bool passed;
+
+	create_filter(&filter, &bf_cuckoo_kind, 0.01, 100);
+	passed = add_keys(&filter, (Keys){0, 1, 200}) == BF_OK &&
+			 remove_keys(&filter, (Keys){3, 1, 190}) &&
+			 add_keys(&filter, later) == BF_OK;
+	check(passed && count_matches(&filter, later) == later.count &&
+			  count_matches(&filter, (Keys){0, 1, 3}) == 3,
+		  "distinct keys are never taken for too many copies");
+	bf_release(&filter, &test_host);
+}
+
 /* Each side has five copies, which two buckets cannot hold together. */
 static void
 test_failed_merge(void)
@@ -410,6 +428,7 @@ main(int argc, char **argv)
 	test_failed_inserts(0.01);
 	test_failed_inserts(1e-7);
 	test_too_many_copies();
+	test_chance_matches_in_old_layer();
 	test_failed_merge();
 	test_dropping_repeats();
 	return 0;

@@ -93,7 +93,10 @@ has_room(BfBuilder *builder)
 	return !builder->full;
 }
 
-/* Returns how many hashes found no place, which it moves to the front. */
+/*
+ * Returns how many hashes found no place, which it moves to the front.  An older
+ * layer may be out of places for a key because many others matched it by chance.
+ */
 static size_t
 add_to_layer(BfBuilder *builder, const BfLayer *layer, uint64_t *hashes, size_t count)
 {
@@ -105,7 +108,7 @@ add_to_layer(BfBuilder *builder, const BfLayer *layer, uint64_t *hashes, size_t 
 		return 0;
 	}
 	count = kind->try_add(layer, hashes, count);
-	for (size_t i = 0; i < count; i++)
+	for (size_t i = 0; i < count && layer == newest_layer(builder); i++)
 		builder->crowded |=
 			kind->count(layer, hashes[i], NULL, NULL) >= kind->most_copies;
 	return count;

@@ -95,6 +95,7 @@ build_layer(BfFilter *filter, double target, uint64_t planned,
 {
 	const BfKind *kind = filter->kind;
 	BfLayer *layer = &filter->layers[filter->layer_count];
+	double rate = target;
 	bool crowded = false;
 
 	if (kind->build != NULL)
@@ -103,7 +104,7 @@ build_layer(BfFilter *filter, double target, uint64_t planned,
 	for (uint64_t keys = planned; !crowded || keys / MOST_SPREAD <= planned + BF_BATCH;
 		 keys += keys / (crowded ? 4 : 64) + 1)
 	{
-		BfLayer plan = bf_plan_first_layer(kind, target, keys);
+		BfLayer plan = bf_plan_first_layer(kind, rate, keys);
 		BfStatus status = bf_append_layer(filter, &plan, host);
 
 		if (status != BF_OK)
@@ -114,6 +115,9 @@ build_layer(BfFilter *filter, double target, uint64_t planned,
 			return BF_OK;
 		host->free(layer->data);
 		filter->layer_count--;
+		/* Keys that the layer cannot tell apart also share their places. */
+		if (crowded)
+			rate /= 2;
 	}
 	return BF_TOO_MANY_COPIES;
 }

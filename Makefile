@@ -23,13 +23,17 @@ SHLIB_LINK = -lm
 override with_llvm = no
 
 # These install what is missing, PGXS too, so they must work without it.
-STANDALONE = demo test psql bench lint lib wasm interop
+STANDALONE = dist demo test psql bench lint lib wasm interop
 
 ifneq ($(filter $(STANDALONE),$(MAKECMDGOALS)),)
 
+release := $(EXTENSION)-$(shell sed -n "s/^default_version = '\(.*\)'/\1/p" $(root)/$(EXTENSION).control)
 export CORE_CFLAGS
 .PHONY: $(STANDALONE)
 
+dist:
+	mkdir -p $(root)/build
+	git -C $(root) archive --prefix=$(release)/ -o build/$(release).zip HEAD
 demo:
 	@$(root)/test/with-cluster psql -X -q -f $(root)/test/demo.sql
 psql:

@@ -22,8 +22,6 @@ copy_system_server() {
 	cp -r --parents "$("$PG_CONFIG" --bindir)" "$1"
 	cp -rs --parents "$("$PG_CONFIG" --pkglibdir)" "$("$PG_CONFIG" --sharedir)" "$1"
 	find "$1" -name 'bloomfilter*' -delete
-	install_extension "$PG_CONFIG" DESTDIR="$1"
-	echo "$1$("$PG_CONFIG" --bindir)"
 }
 
 # conda-forge's builds name a compiler of their own, with its flags and one header.
@@ -45,6 +43,8 @@ install_server() (
 	umask 022
 	if [[ -z ${2:-} || $("$PG_CONFIG" --version) == "PostgreSQL $2."* ]]; then
 		copy_system_server "$1"
+		install_extension "$PG_CONFIG" DESTDIR="$1"
+		echo "$1$("$PG_CONFIG" --bindir)"
 	else
 		install_conda_server "$1" "$2"
 	fi

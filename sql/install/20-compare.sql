@@ -5,55 +5,55 @@
 CREATE FUNCTION bloom_eq(bloom, bloom) RETURNS boolean
     AS 'byteaeq' LANGUAGE internal
     IMMUTABLE STRICT PARALLEL SAFE;
-COMMENT ON FUNCTION bloom_eq
+COMMENT ON FUNCTION bloom_eq(bloom, bloom)
     IS 'implementation of =';
 
 CREATE FUNCTION bloom_ne(bloom, bloom) RETURNS boolean
     AS 'byteane' LANGUAGE internal
     IMMUTABLE STRICT PARALLEL SAFE;
-COMMENT ON FUNCTION bloom_ne
+COMMENT ON FUNCTION bloom_ne(bloom, bloom)
     IS 'implementation of <>';
 
 CREATE FUNCTION bloom_lt(bloom, bloom) RETURNS boolean
     AS 'bytealt' LANGUAGE internal
     IMMUTABLE STRICT PARALLEL SAFE;
-COMMENT ON FUNCTION bloom_lt
+COMMENT ON FUNCTION bloom_lt(bloom, bloom)
     IS 'implementation of <';
 
 CREATE FUNCTION bloom_le(bloom, bloom) RETURNS boolean
     AS 'byteale' LANGUAGE internal
     IMMUTABLE STRICT PARALLEL SAFE;
-COMMENT ON FUNCTION bloom_le
+COMMENT ON FUNCTION bloom_le(bloom, bloom)
     IS 'implementation of <=';
 
 CREATE FUNCTION bloom_gt(bloom, bloom) RETURNS boolean
     AS 'byteagt' LANGUAGE internal
     IMMUTABLE STRICT PARALLEL SAFE;
-COMMENT ON FUNCTION bloom_gt
+COMMENT ON FUNCTION bloom_gt(bloom, bloom)
     IS 'implementation of >';
 
 CREATE FUNCTION bloom_ge(bloom, bloom) RETURNS boolean
     AS 'byteage' LANGUAGE internal
     IMMUTABLE STRICT PARALLEL SAFE;
-COMMENT ON FUNCTION bloom_ge
+COMMENT ON FUNCTION bloom_ge(bloom, bloom)
     IS 'implementation of >=';
 
 CREATE FUNCTION bloom_cmp(bloom, bloom) RETURNS integer
     AS 'byteacmp' LANGUAGE internal
     IMMUTABLE STRICT PARALLEL SAFE;
-COMMENT ON FUNCTION bloom_cmp
+COMMENT ON FUNCTION bloom_cmp(bloom, bloom)
     IS 'btree support for bloom';
 
 CREATE FUNCTION bloom_hash(bloom) RETURNS integer
     AS 'hashvarlena' LANGUAGE internal
     IMMUTABLE STRICT PARALLEL SAFE;
-COMMENT ON FUNCTION bloom_hash
+COMMENT ON FUNCTION bloom_hash(bloom)
     IS 'hash support for bloom';
 
 CREATE FUNCTION bloom_hash_extended(bloom, bigint) RETURNS bigint
     AS 'hashvarlenaextended' LANGUAGE internal
     IMMUTABLE STRICT PARALLEL SAFE;
-COMMENT ON FUNCTION bloom_hash_extended
+COMMENT ON FUNCTION bloom_hash_extended(bloom, bigint)
     IS 'hash support for bloom';
 
 CREATE OPERATOR = (

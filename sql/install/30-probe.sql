@@ -9,47 +9,47 @@
 CREATE FUNCTION bloom_probe_support(internal) RETURNS internal
     AS 'MODULE_PATHNAME', 'bf_sql_probe_support' LANGUAGE c
     IMMUTABLE STRICT PARALLEL SAFE;
-COMMENT ON FUNCTION bloom_probe_support
+COMMENT ON FUNCTION bloom_probe_support(internal)
     IS 'planner support for probes';
 
 CREATE FUNCTION bloom_probe_joinsel(internal, oid, internal, smallint, internal)
     RETURNS double precision
     AS 'MODULE_PATHNAME', 'bf_sql_probe_joinsel' LANGUAGE c
     STABLE STRICT PARALLEL SAFE;
-COMMENT ON FUNCTION bloom_probe_joinsel
+COMMENT ON FUNCTION bloom_probe_joinsel(internal, oid, internal, smallint, internal)
     IS 'join selectivity of probes';
 
 CREATE FUNCTION bloom_might_contain(filter bloom, key anycompatible) RETURNS boolean
     AS 'MODULE_PATHNAME', 'bf_sql_might_contain' LANGUAGE c
     IMMUTABLE PARALLEL SAFE SUPPORT bloom_probe_support;
-COMMENT ON FUNCTION bloom_might_contain
+COMMENT ON FUNCTION bloom_might_contain(bloom, anycompatible)
     IS 'false if the key is certainly absent';
 
 CREATE FUNCTION bloom_might_be_in(key anycompatible, filter bloom) RETURNS boolean
     AS 'MODULE_PATHNAME', 'bf_sql_might_be_in' LANGUAGE c
     IMMUTABLE PARALLEL SAFE SUPPORT bloom_probe_support;
-COMMENT ON FUNCTION bloom_might_be_in
+COMMENT ON FUNCTION bloom_might_be_in(anycompatible, bloom)
     IS 'implementation of <@';
 
 CREATE FUNCTION bloom_might_contain_each(filter bloom, keys anycompatiblearray)
     RETURNS boolean[]
     AS 'MODULE_PATHNAME', 'bf_sql_might_contain_each' LANGUAGE c
     IMMUTABLE PARALLEL SAFE;
-COMMENT ON FUNCTION bloom_might_contain_each
+COMMENT ON FUNCTION bloom_might_contain_each(bloom, anycompatiblearray)
     IS 'an answer for each key';
 
 CREATE FUNCTION bloom_might_contain_any(filter bloom, keys anycompatiblearray)
     RETURNS boolean
     AS 'MODULE_PATHNAME', 'bf_sql_might_contain_any' LANGUAGE c
     IMMUTABLE PARALLEL SAFE SUPPORT bloom_probe_support;
-COMMENT ON FUNCTION bloom_might_contain_any
+COMMENT ON FUNCTION bloom_might_contain_any(bloom, anycompatiblearray)
     IS 'false if every key is certainly absent';
 
 CREATE FUNCTION bloom_might_contain_all(filter bloom, keys anycompatiblearray)
     RETURNS boolean
     AS 'MODULE_PATHNAME', 'bf_sql_might_contain_all' LANGUAGE c
     IMMUTABLE PARALLEL SAFE SUPPORT bloom_probe_support;
-COMMENT ON FUNCTION bloom_might_contain_all
+COMMENT ON FUNCTION bloom_might_contain_all(bloom, anycompatiblearray)
     IS 'false if some key is certainly absent';
 
 CREATE OPERATOR @> (

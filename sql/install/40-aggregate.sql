@@ -7,19 +7,19 @@
 CREATE FUNCTION bloom_agg_combine(internal, internal) RETURNS internal
     AS 'MODULE_PATHNAME', 'bf_sql_agg_combine' LANGUAGE c
     IMMUTABLE PARALLEL SAFE;
-COMMENT ON FUNCTION bloom_agg_combine
+COMMENT ON FUNCTION bloom_agg_combine(internal, internal)
     IS 'support for bloom_agg';
 
 CREATE FUNCTION bloom_agg_serialize(internal) RETURNS bytea
     AS 'MODULE_PATHNAME', 'bf_sql_agg_serialize' LANGUAGE c
     IMMUTABLE PARALLEL SAFE;
-COMMENT ON FUNCTION bloom_agg_serialize
+COMMENT ON FUNCTION bloom_agg_serialize(internal)
     IS 'support for bloom_agg';
 
 CREATE FUNCTION bloom_agg_deserialize(bytea, internal) RETURNS internal
     AS 'MODULE_PATHNAME', 'bf_sql_agg_deserialize' LANGUAGE c
     IMMUTABLE STRICT PARALLEL SAFE;
-COMMENT ON FUNCTION bloom_agg_deserialize
+COMMENT ON FUNCTION bloom_agg_deserialize(bytea, internal)
     IS 'support for the aggregates';
 
 CREATE FUNCTION bloom_agg_step(internal, anycompatible) RETURNS internal

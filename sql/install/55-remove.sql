@@ -5,13 +5,13 @@
 CREATE FUNCTION bloom_remove(filter bloom, key anycompatible) RETURNS bloom
     AS 'MODULE_PATHNAME', 'bf_sql_remove' LANGUAGE c
     IMMUTABLE PARALLEL SAFE COST 50;
-COMMENT ON FUNCTION bloom_remove
+COMMENT ON FUNCTION bloom_remove(bloom, anycompatible)
     IS 'the filter with one copy of the key less';
 
 CREATE FUNCTION bloom_remove_all(filter bloom, keys anycompatiblearray) RETURNS bloom
     AS 'MODULE_PATHNAME', 'bf_sql_remove_all' LANGUAGE c
     IMMUTABLE PARALLEL SAFE COST 50;
-COMMENT ON FUNCTION bloom_remove_all
+COMMENT ON FUNCTION bloom_remove_all(bloom, anycompatiblearray)
     IS 'the filter with one copy less for each of the keys';
 
 CREATE OPERATOR - (
@@ -23,5 +23,5 @@ COMMENT ON OPERATOR - (bloom, anycompatible) IS 'remove a key';
 CREATE FUNCTION bloom_count(filter bloom, key anycompatible) RETURNS float8
     AS 'MODULE_PATHNAME', 'bf_sql_count' LANGUAGE c
     IMMUTABLE PARALLEL SAFE;
-COMMENT ON FUNCTION bloom_count
+COMMENT ON FUNCTION bloom_count(bloom, anycompatible)
     IS 'an upper bound on the copies of the key';

@@ -11,13 +11,13 @@ CREATE FUNCTION bloom_info(
     RETURNS record
     AS 'MODULE_PATHNAME', 'bf_sql_info' LANGUAGE c
     IMMUTABLE STRICT PARALLEL SAFE COST 50;
-COMMENT ON FUNCTION bloom_info
+COMMENT ON FUNCTION bloom_info(bloom)
     IS 'the shape and state of a filter';
 
 CREATE FUNCTION bloom_cardinality(filter bloom) RETURNS bigint
     AS 'MODULE_PATHNAME', 'bf_sql_cardinality' LANGUAGE c
     IMMUTABLE STRICT PARALLEL SAFE COST 50;
-COMMENT ON FUNCTION bloom_cardinality
+COMMENT ON FUNCTION bloom_cardinality(bloom)
     IS 'the estimated number of distinct keys';
 
 CREATE FUNCTION bloom_plan(error_rate float8, capacity float8)
@@ -25,14 +25,14 @@ CREATE FUNCTION bloom_plan(error_rate float8, capacity float8)
                    can_add boolean, can_remove boolean)
     AS 'MODULE_PATHNAME', 'bf_sql_plan' LANGUAGE c
     IMMUTABLE PARALLEL SAFE ROWS 5;
-COMMENT ON FUNCTION bloom_plan
+COMMENT ON FUNCTION bloom_plan(float8, float8)
     IS 'what each kind would need, with nothing built';
 
 CREATE FUNCTION bloom_explain(filter bloom, key anycompatible)
     RETURNS TABLE (layer integer, "bit" bigint, is_set boolean)
     AS 'MODULE_PATHNAME', 'bf_sql_explain' LANGUAGE c
     IMMUTABLE STRICT PARALLEL SAFE COST 50 ROWS 8;
-COMMENT ON FUNCTION bloom_explain
+COMMENT ON FUNCTION bloom_explain(bloom, anycompatible)
     IS 'the bits that a key touches';
 
 CREATE FUNCTION bloom_picture(filter bloom) RETURNS text

@@ -4,7 +4,7 @@
 
 CREATE FUNCTION bloom_index_handler(internal) RETURNS index_am_handler
     AS 'MODULE_PATHNAME', 'bf_sql_index_handler' LANGUAGE c;
-COMMENT ON FUNCTION bloom_index_handler
+COMMENT ON FUNCTION bloom_index_handler(internal)
     IS 'handler of the bloomfilter access method';
 
 CREATE ACCESS METHOD bloomfilter TYPE INDEX HANDLER bloom_index_handler;
@@ -15,7 +15,7 @@ COMMENT ON ACCESS METHOD bloomfilter
 CREATE FUNCTION bloom_index_gate(regclass, VARIADIC "any") RETURNS boolean
     AS 'MODULE_PATHNAME', 'bf_sql_index_gate' LANGUAGE c
     STABLE STRICT PARALLEL SAFE;
-COMMENT ON FUNCTION bloom_index_gate
+COMMENT ON FUNCTION bloom_index_gate(regclass, "any")
     IS 'what the planner puts before a scan that may be skipped';
 
 -- One class serves every key type, those of other extensions too.
@@ -29,28 +29,28 @@ COMMENT ON OPERATOR FAMILY bloom_key_ops USING bloomfilter
 CREATE FUNCTION bloom_index_probe_support(internal) RETURNS internal
     AS 'MODULE_PATHNAME', 'bf_sql_index_probe_support' LANGUAGE c
     IMMUTABLE STRICT PARALLEL SAFE;
-COMMENT ON FUNCTION bloom_index_probe_support
+COMMENT ON FUNCTION bloom_index_probe_support(internal)
     IS 'planner support for probes of an index';
 
 CREATE FUNCTION bloom_index_might_contain(index regclass, key anycompatible)
     RETURNS boolean
     AS 'MODULE_PATHNAME', 'bf_sql_index_might_contain' LANGUAGE c
     STABLE STRICT PARALLEL SAFE SUPPORT bloom_index_probe_support;
-COMMENT ON FUNCTION bloom_index_might_contain
+COMMENT ON FUNCTION bloom_index_might_contain(regclass, anycompatible)
     IS 'false if no row has the key';
 
 CREATE FUNCTION bloom_index_might_contain_each(index regclass, keys anycompatiblearray)
     RETURNS boolean[]
     AS 'MODULE_PATHNAME', 'bf_sql_index_might_contain_each' LANGUAGE c
     STABLE STRICT PARALLEL SAFE SUPPORT bloom_index_probe_support;
-COMMENT ON FUNCTION bloom_index_might_contain_each
+COMMENT ON FUNCTION bloom_index_might_contain_each(regclass, anycompatiblearray)
     IS 'an answer for each key';
 
 -- Restricted, as the table may be temporary or have foreign partitions.
 CREATE FUNCTION bloom_index_contains(index regclass, key anycompatible) RETURNS boolean
     AS 'MODULE_PATHNAME', 'bf_sql_index_contains' LANGUAGE c
     STABLE STRICT PARALLEL RESTRICTED COST 10;
-COMMENT ON FUNCTION bloom_index_contains
+COMMENT ON FUNCTION bloom_index_contains(regclass, anycompatible)
     IS 'whether a row has the key, exactly';
 
 CREATE FUNCTION bloom_index_info(
@@ -62,20 +62,20 @@ CREATE FUNCTION bloom_index_info(
     RETURNS record
     AS 'MODULE_PATHNAME', 'bf_sql_index_info' LANGUAGE c
     STABLE STRICT PARALLEL RESTRICTED COST 1000;
-COMMENT ON FUNCTION bloom_index_info
+COMMENT ON FUNCTION bloom_index_info(regclass)
     IS 'the shape and state of an index';
 
 CREATE FUNCTION bloom_index_snapshot(index regclass) RETURNS bloom
     AS 'MODULE_PATHNAME', 'bf_sql_index_snapshot' LANGUAGE c
     STABLE STRICT PARALLEL RESTRICTED COST 1000;
-COMMENT ON FUNCTION bloom_index_snapshot
+COMMENT ON FUNCTION bloom_index_snapshot(regclass)
     IS 'the keys of an index so far, as a value';
 
 CREATE FUNCTION bloom_index_upkeep(index regclass)
     RETURNS TABLE (index_name regclass, stale_fraction float8, needs_reindex boolean)
     AS 'MODULE_PATHNAME', 'bf_sql_index_upkeep' LANGUAGE c
     STABLE STRICT PARALLEL RESTRICTED COST 100 ROWS 1;
-COMMENT ON FUNCTION bloom_index_upkeep
+COMMENT ON FUNCTION bloom_index_upkeep(regclass)
     IS 'implementation of bloom_indexes: a row if the user may probe the index';
 
 CREATE VIEW bloom_indexes AS

@@ -9,6 +9,7 @@
 #include "type/value.h"
 
 #include "libpq/pqformat.h"
+#include "miscadmin.h"
 #include "parser/scansup.h"
 #include "utils/builtins.h"
 
@@ -39,22 +40,37 @@ sealed(Datum datum)
 	return result;
 }
 
-/* \x, then pairs of hexadecimal digits.  The server's decoder cannot report softly. */
-static bool
-is_hexadecimal(const char *string)
-{
-	if (pg_strncasecmp(string, "\\x", 2) != 0)
-		return false;
-	for (string += 2; *string != '\0';)
-	{
-		size_t digits = strspn(string, "0123456789abcdefABCDEF");
-		size_t spaces = strspn(string + digits, " \t\r\n");
+/* A hexadecimal digit's value plus one, or 0. */
+static const uint8 digits[256] = {
+	['0'] = 1,  ['1'] = 2,  ['2'] = 3,  ['3'] = 4,  ['4'] = 5,  ['5'] = 6,
+	['6'] = 7,  ['7'] = 8,  ['8'] = 9,  ['9'] = 10, ['a'] = 11, ['b'] = 12,
+	['c'] = 13, ['d'] = 14, ['e'] = 15, ['f'] = 16, ['A'] = 11, ['B'] = 12,
+	['C'] = 13, ['D'] = 14, ['E'] = 15, ['F'] = 16};
 
-		if (digits % 2 != 0 || digits + spaces == 0)
-			return false;
-		string += digits + spaces;
+/*
+ * Reads \x and pairs of digits, and returns how many, or -1.  The server's decoder
+ * can neither be cancelled nor report softly.
+ */
+static int64
+decode(const char *string, char *bytes)
+{
+	const uint8 *at = (const uint8 *) string + 2;
+	int64 size = 0;
+
+	if (pg_strncasecmp(string, "\\x", 2) != 0)
+		return -1;
+	while (*at != '\0')
+	{
+		CHECK_FOR_INTERRUPTS();
+		if (digits[at[0]] != 0 && digits[at[1]] != 0)
+		{
+			bytes[size++] = (char) ((digits[at[0]] - 1) << 4 | (digits[at[1]] - 1));
+			at += 2;
+		}
+		else if (!scanner_isspace((char) *at++))
+			return -1;
 	}
-	return true;
+	return size;
 }
 
 BF_SQL_FUNCTION(bf_sql_in);
@@ -62,13 +78,14 @@ Datum
 bf_sql_in(PG_FUNCTION_ARGS)
 {
 	const char *string = PG_GETARG_CSTRING(0);
-	size_t length;
-	char *bytes;
+	char *bytes = palloc(strlen(string) / 2);
+	int64 size;
 	Datum result;
 
 	while (scanner_isspace(*string))
 		string++;
-	if (!is_hexadecimal(string))
+	size = decode(string, bytes);
+	if (size < 0)
 		ereturn(
 			BF_ERROR_CONTEXT(fcinfo), (Datum) 0,
 			errcode(ERRCODE_INVALID_TEXT_REPRESENTATION),
@@ -79,11 +96,8 @@ bf_sql_in(PG_FUNCTION_ARGS)
 				? 0
 				: errhint(
 					  "If this is a key, check the order of the arguments: the filter comes first."));
-	length = strlen(string + 2);
-	bytes = palloc(length / 2 + 1);
-	result =
-		accept_sealed(bytes, hex_decode(string + 2, length, bytes),
-					  ERRCODE_INVALID_TEXT_REPRESENTATION, BF_ERROR_CONTEXT(fcinfo));
+	result = accept_sealed(bytes, size, ERRCODE_INVALID_TEXT_REPRESENTATION,
+						   BF_ERROR_CONTEXT(fcinfo));
 	pfree(bytes);
 	return result;
 }
@@ -99,7 +113,12 @@ bf_sql_out(PG_FUNCTION_ARGS)
 
 	string[0] = '\\';
 	string[1] = 'x';
-	string[2 + hex_encode(VARDATA(bytes), size, string + 2)] = '\0';
+	for (size_t at = 0; at < size; at += BF_PIECE)
+	{
+		CHECK_FOR_INTERRUPTS();
+		hex_encode(VARDATA(bytes) + at, Min(size - at, BF_PIECE), string + 2 + 2 * at);
+	}
+	string[2 + 2 * size] = '\0';
 	pfree(bytes);
 	PG_RETURN_CSTRING(string);
 }

@@ -55,6 +55,17 @@ bf_trimmed_copy(const char *string, size_t length)
 	return pnstrdup(string, length);
 }
 
+/* Some drivers send raw bytes for an untyped parameter, where a backslash is just that.
+ */
+static void
+refuse_escapes(const char *string)
+{
+	if (strncmp(string, "\\x", 2) != 0 && strchr(string, '\\') != NULL)
+		ereport(ERROR, errcode(ERRCODE_INVALID_TEXT_REPRESENTATION),
+				errmsg("key with a backslash could be raw or escaped bytes"),
+				errhint("Cast the key to bytea, or write it in hexadecimal."));
+}
+
 static void
 parsing_context(void *reader)
 {
@@ -75,6 +86,8 @@ parse(ParsingReader *reader, Datum key)
 	string = code == BF_KEY_BYTEA ? pnstrdup(given.data, given.length)
 								  : bf_trimmed_copy(given.data, given.length);
 	error_context_stack = &context;
+	if (code == BF_KEY_BYTEA)
+		refuse_escapes(string);
 	value = InputFunctionCall(&reader->input, bf_unambiguous_time(code, string),
 							  reader->type, reader->typmod);
 	error_context_stack = context.previous;

@@ -13,6 +13,8 @@
 #include "utils/formatting.h"
 #include "utils/memutils.h"
 
+#define SHORT_KEY 512
+
 typedef struct TextReader
 {
 	BfKeyReader base;
@@ -84,6 +86,32 @@ hash_any_text(BfKeyReader *base, Datum key)
 	return bf_hash_text(string.data, string.length);
 }
 
+/* In Turkish it does not: I folds to a letter with no dot. */
+static bool
+folds_ascii_plainly(void)
+{
+	static const char capitals[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZ";
+
+	return strcmp(fold_case(bf_datum_text(CStringGetDatum(capitals), true)).data,
+				  "abcdefghijklmnopqrstuvwxyz") == 0;
+}
+
+/* The server's folding takes ten times as long as the hash. */
+static uint64
+hash_plain_citext(BfKeyReader *base, Datum key)
+{
+	BfText string = bf_datum_text(key, ((TextReader *) base)->is_cstring);
+	char lowered[SHORT_KEY];
+
+	if (string.length > sizeof(lowered) || !bf_is_ascii(string))
+		return hash_any_text(base, key);
+	for (size_t i = 0; i < string.length; i++)
+		lowered[i] =
+			(char) (string.data[i] +
+					(string.data[i] >= 'A' && string.data[i] <= 'Z' ? 'a' - 'A' : 0));
+	return bf_hash_text(lowered, string.length);
+}
+
 BfKeyReader *
 bf_text_reader(bool is_cstring, bool fold)
 {
@@ -95,6 +123,8 @@ bf_text_reader(bool is_cstring, bool fold)
 
 	reader->base.hash =
 		is_utf8 && !is_cstring && !fold ? hash_utf8_text : hash_any_text;
+	if (fold && folds_ascii_plainly())
+		reader->base.hash = hash_plain_citext;
 	reader->base.never_fails = is_utf8 && !fold;
 	reader->is_cstring = is_cstring;
 	reader->fold = fold;

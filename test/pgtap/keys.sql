@@ -47,7 +47,9 @@ INSERT INTO spellings VALUES
     ('text', ARRAY[$$' a'$$]),
     ('text', ARRAY[$$''$$, $$''::char(2)$$]),
     ('citext', ARRAY[$$'Ärger'::citext$$, $$'äRGER'::citext$$, $$'ÄRGER'::email$$]),
-    ('citext', ARRAY[$$'arger'::citext$$]),
+    ('citext', ARRAY[$$'arger'::citext$$, $$'ARGER'::citext$$]),
+    ('citext', ARRAY[$$'@k['::citext$$, $$'@K['::citext$$, $$U&'@\212A['::citext$$]),
+    ('citext', ARRAY[$$'`k{'::citext$$]),
     ('bytea', ARRAY[$$'\x6120'::bytea$$]),
     ('bytea', ARRAY[$$'\x61'::bytea$$]),
     ('interval', ARRAY[$$interval '1 day'$$, $$interval '24 hours'$$, $$interval '2 days -24 hours'$$]),
@@ -105,7 +107,7 @@ FROM (VALUES
     ('current_date', $$'today'$$, '22007'), ('current_date', $$'01/02/2024'$$, '22007'),
     ('localtime', $$'now'$$, '22007'), ('now()', $$'2024-02-03 04:05'$$, '22007'),
     ('now()', $$'2024-02-03 04:05 IST'$$, '22007'), ($$interval '1 day'$$, $$'-1 2:03:04'$$, '22007'),
-    ('ROW(current_date)', $$'(today)'$$, '22007')) pairs (stored, probe, state);
+    ($$'\x5c5c'::bytea$$, $$'\\'$$, '22P02'), ('ROW(current_date)', $$'(today)'$$, '22007')) pairs (stored, probe, state);
 
 SET datestyle = 'SQL, DMY';
 SET timezone = 'Asia/Tokyo';

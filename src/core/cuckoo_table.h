@@ -211,6 +211,8 @@ push_to_emptier(const Table *table, uint32_t first, uint32_t second, uint64_t pr
 	}
 	bucket = copies_in(table, second, 0) > copies_in(table, first, 0) ? second : first;
 	if (is_full(table, bucket))
+		bucket ^= first ^ second;
+	if (is_full(table, bucket))
 		return false;
 	push(table, bucket, print);
 	return true;

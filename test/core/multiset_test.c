@@ -410,6 +410,32 @@ test_dropping_repeats(void)
 		  "dropping repeats keeps the copies that matter");
 }
 
+/* Bytes from outside can have a bucket's last slot in use and the others free. */
+static void
+test_gaps_in_buckets(void)
+{
+	uint64_t seed = 1;
+	bool kept = true;
+
+	for (int round = 0; round < 300; round++)
+	{
+		Keys keys = {seed << 8, 1, 40};
+		BfFilter filter;
+
+		create_filter(&filter, &bf_cuckoo_kind, 1e-5, 100);
+		for (uint64_t bucket = 0; bucket < filter.layers->seed; bucket++)
+		{
+			uint64_t bit = (bucket * 4 + 3) * filter.layers->hashes + bucket % 16;
+
+			filter.layers->data[bit / 8] |= (random_below(&seed, 3) > 0) << (bit % 8);
+		}
+		kept &= add_keys(&filter, keys) != BF_OK ||
+				count_matches(&filter, keys) == keys.count;
+		bf_release(&filter, &test_host);
+	}
+	check(kept, "a cuckoo table with gaps in its buckets loses no key");
+}
+
 int
 main(int argc, char **argv)
 {
@@ -431,5 +457,6 @@ main(int argc, char **argv)
 	test_chance_matches_in_old_layer();
 	test_failed_merge();
 	test_dropping_repeats();
+	test_gaps_in_buckets();
 	return 0;
 }

@@ -130,12 +130,12 @@ size_t
 bf_drop_repeats(uint64_t *hashes, size_t count, unsigned copies, const BfHost *host)
 {
 	BfDistinct seen;
-	uint8_t *repeats = NULL; /* for each slot, and then for the hash 0 */
+	uint16_t *repeats = NULL; /* for each slot, and then for the hash 0 */
 	size_t kept = 0;
 
 	bf_distinct_init(&seen, count, host);
 	if (copies > 1)
-		repeats = host->alloc(host->context, seen.mask + 2);
+		repeats = host->alloc(host->context, (seen.mask + 2) * sizeof(uint16_t));
 	for (size_t i = 0; i < count; i++)
 	{
 		uint64_t hash = hashes[i];
@@ -148,7 +148,7 @@ bf_drop_repeats(uint64_t *hashes, size_t count, unsigned copies, const BfHost *h
 		keep = insert(&seen, hash);
 		if (repeats != NULL && !keep)
 		{
-			uint8_t *so_far =
+			uint16_t *so_far =
 				&repeats[hash == 0 ? seen.mask + 1 : find_slot(&seen, hash)];
 
 			keep = *so_far + 1U < copies;

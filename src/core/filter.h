@@ -46,6 +46,16 @@ typedef struct BfFilter
 /* The bytes of a BfFilter that will never have more layers than this. */
 #define BF_FILTER_SIZE(count) (offsetof(BfFilter, layers) + (count) * sizeof(BfLayer))
 
+/*
+ * A key's copies past this many change nothing: however they are spread, some
+ * layer loses count of them or refuses them.
+ */
+BF_INLINE unsigned
+bf_copies_that_matter(const BfKind *kind)
+{
+	return kind->most_copies * BF_MAX_LAYERS + 1U;
+}
+
 /* A filter with no layers, which holds no key. */
 extern void bf_init(BfFilter *filter, const BfKind *kind, double target);
 

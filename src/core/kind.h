@@ -177,13 +177,6 @@ bf_adds_matches(const BfKind *kind)
 	return bf_can_remove(kind) || kind->exchange != NULL;
 }
 
-/* A key's copies past this many change nothing, not even an error. */
-BF_INLINE unsigned
-bf_copies_that_matter(const BfKind *kind)
-{
-	return kind->most_copies + 1U;
-}
-
 BF_INLINE uint64_t
 bf_layer_bytes(const BfLayer *layer)
 {

@@ -116,7 +116,7 @@ build_layer(BfFilter *filter, double target, uint64_t planned,
 		host->free(layer->data);
 		filter->layer_count--;
 		/* Keys that the layer cannot tell apart also share their places. */
-		if (crowded)
+		if (crowded && rate > target / 32)
 			rate /= 2;
 	}
 	return BF_TOO_MANY_COPIES;

@@ -102,3 +102,8 @@ SELECT is(error_of(format('SELECT %s FROM skewed', call)),
 FROM unnest(ARRAY[$$bloom_agg(key, 0.01, NULL, 'cuckoo')$$, $$bloom_agg(key, 0.01, 5, 'cuckoo')$$,
                   $$bloom_agg(key, 0.01, 200000, 'cuckoo')$$,
                   $$bloom_add_all(bloom_create(kind => 'cuckoo'), array_agg(key))$$]) call;
+
+-- The first layer has a few copies and is full, so the rest wait in the list.
+SELECT alike(error_of($$SELECT bloom_agg(CASE WHEN n = 1 OR n > 200 THEN 0 ELSE n END, 0.01, 100, 'cuckoo')
+                        FROM generate_series(1, 100000) n$$),
+    '54000: too many copies%', 'copies that are spread over layers are not dropped unnoticed');

@@ -43,6 +43,16 @@ newest_layer(const BfBuilder *builder)
 	return &builder->filter->layers[builder->filter->layer_count - 1];
 }
 
+/*
+ * Room is planned for keys of which some, up to the layer's limit, match by chance and
+ * set no bit.  Screening takes those out, so the others use the room up sooner.
+ */
+static uint64_t
+screened_room(const BfLayer *layer, uint64_t room)
+{
+	return room - (uint64_t) ((double) room * layer->limit);
+}
+
 static uint64_t
 measure_room(BfBuilder *builder)
 {
@@ -79,7 +89,7 @@ measure_room(BfBuilder *builder)
 		room =
 			left < (double) builder->ceiling / 64 ? 0 : BF_MIN(room, (uint64_t) left);
 	}
-	return room;
+	return builder->screen ? screened_room(layer, room) : room;
 }
 
 static bool
@@ -182,6 +192,8 @@ bf_fill(BfBuilder *builder, uint64_t *hashes, size_t count)
 		/* Near the end, repeats must not use up room or start a new layer. */
 		if (builder->screen || !has_room(builder) || builder->room <= count)
 		{
+			if (!builder->screen && builder->room > 0)
+				builder->room = screened_room(newest_layer(builder), builder->room);
 			builder->screen = true;
 			count = bf_can_remove(builder->filter->kind)
 						? count_matches(builder, hashes, count)

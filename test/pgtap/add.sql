@@ -9,6 +9,11 @@ SELECT ok(bloom_might_contain_all(f, span(1, 300000)) AND layers > 3 AND error_r
           kinds.kind || ' grows, keeps its rate and reports it')
 FROM kinds, bloom_add_all(bloom_create(0.01, 100, kind), span(1, 300000)) f, bloom_info(f);
 
+SELECT cmp_ok(max(error_rate), '<', 0.48::float8, kinds.kind || ' keeps the highest rate, with some left for growth')
+FROM kinds, generate_series(1017, 5000, 250) room,
+    bloom_info(bloom_add_all(bloom_create(0.5, room, kind), span(1, 3 * room)))
+GROUP BY kinds.kind;
+
 WITH RECURSIVE steps (key, f) AS (
     SELECT 0, bloom_create(0.01, 1) UNION ALL SELECT key + 1, f + (key + 1) FROM steps WHERE key < 1500)
 SELECT ok(bool_and(bloom_might_contain_all(f, span(1, key)) AND (bloom_info(f)).error_rate <= 0.01),

@@ -15,7 +15,11 @@
 void *
 bf_alloc_large(MemoryContext context, Size size)
 {
-	char *memory = MemoryContextAllocHuge(context, size);
+	char *memory;
+
+	/* Filling it is a long step, and one call can take several in a row. */
+	CHECK_FOR_INTERRUPTS();
+	memory = MemoryContextAllocHuge(context, size);
 
 #ifdef MADV_HUGEPAGE
 	/* Probes land at random, so with small pages most would also miss the TLB. */

@@ -27,30 +27,29 @@ typedef struct StoredOptions
 	double capacity;
 } StoredOptions;
 
-static BfOptions
-read_options(const StoredOptions *stored)
-{
-	NullableDatum args[2] = {0};
-
-	if (stored == NULL)
-		return bf_read_options(args, 0);
-	if (stored->capacity > (double) BF_MAX_LAYER_CAPACITY)
-		ereport(ERROR, errcode(ERRCODE_PROGRAM_LIMIT_EXCEEDED),
-				errmsg("capacity %g is out of range", stored->capacity),
-				errdetail("The capacity of a bloomfilter index is at most %g keys.",
-						  (double) BF_MAX_LAYER_CAPACITY));
-	args[0].value = Float8GetDatum(stored->error_rate);
-	args[1].value = Float8GetDatum(stored->capacity);
-	return bf_read_options(args, lengthof(args));
-}
+static const StoredOptions defaults = {.error_rate = BF_DEFAULT_RATE};
 
 BfOptions
 bf_index_options(Relation index)
 {
-	return read_options((StoredOptions *) index->rd_options);
+	const StoredOptions *stored =
+		index->rd_options ? (StoredOptions *) index->rd_options : &defaults;
+	NullableDatum args[] = {{.value = Float8GetDatum(stored->error_rate)},
+							{.value = Float8GetDatum(stored->capacity)}};
+
+	return bf_read_options(args, lengthof(args));
 }
 
-/* The ranges are checked afterwards, for the same messages as a value's options. */
+static void
+require_within(const char *name, double value, double least, double most)
+{
+	if (!(value >= least && value <= most))
+		ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
+				errmsg("value %g out of bounds for option \"%s\"", value, name),
+				errdetail("Valid values are between %g and %g.", least, most));
+}
+
+/* The server's own check of the ranges would print the least error rate as 0. */
 static bytea *
 parse_options(Datum options, bool validate)
 {
@@ -64,8 +63,13 @@ parse_options(Datum options, bool validate)
 	add_local_real_reloption(&known, "capacity", "Keys to hold before growing", 0,
 							 -DBL_MAX, DBL_MAX, offsetof(StoredOptions, capacity));
 	stored = build_local_reloptions(&known, options, validate);
-	if (validate)
-		read_options(stored);
+	if (validate && stored != NULL)
+	{
+		require_within("error_rate", stored->error_rate, BF_MIN_RATE, BF_MAX_RATE);
+		if (stored->capacity != 0)
+			require_within("capacity", stored->capacity, 1,
+						   (double) BF_MAX_LAYER_CAPACITY);
+	}
 	return (bytea *) stored;
 }
 

@@ -17,14 +17,38 @@
 #include "pgstat.h"
 #include "storage/predicate.h"
 #include "utils/snapmgr.h"
+#include "utils/syscache.h"
+
+static bool
+predates_snapshots(HeapTuple catalog_row)
+{
+	return TransactionIdPrecedes(HeapTupleHeaderGetXmin(catalog_row->t_data),
+								 TransactionXmin);
+}
+
+/* A concurrent build ends by writing to pg_index, and any other to pg_class. */
+static bool
+was_built_before_snapshots(Relation index)
+{
+	HeapTuple class =
+		SearchSysCache1(RELOID, ObjectIdGetDatum(RelationGetRelid(index)));
+	bool before;
+
+	if (!HeapTupleIsValid(class))
+		elog(ERROR, "cache lookup failed for relation %u", RelationGetRelid(index));
+	before = predates_snapshots(class) && predates_snapshots(index->rd_indextuple);
+	ReleaseSysCache(class);
+	return before;
+}
 
 bool
 bf_live_is_complete(Relation index)
 {
 	/* A build leaves out the keys of row versions that a HOT update replaced. */
-	if (index->rd_index->indcheckxmin &&
-		!TransactionIdPrecedes(HeapTupleHeaderGetXmin(index->rd_indextuple->t_data),
-							   TransactionXmin))
+	if (index->rd_index->indcheckxmin && !predates_snapshots(index->rd_indextuple))
+		return false;
+	/* And of deleted rows, with no regard for the snapshots on a standby. */
+	if (TransactionStartedDuringRecovery() && !was_built_before_snapshots(index))
 		return false;
 	return index->rd_index->indisvalid &&
 		   !ReindexIsProcessingIndex(RelationGetRelid(index));
@@ -35,6 +59,15 @@ static BlockNumber
 lock_page_of(uint64 hash)
 {
 	return (BlockNumber) (hash >> 33);
+}
+
+void
+bf_live_prefetch(Relation index, uint64 hash)
+{
+	const BfMeta *meta = bf_cached_meta(index);
+
+	for (int i = 0; i < meta->layer_count; i++)
+		bf_prefetch_block(index, &meta->layers[i], hash);
 }
 
 /* Goes on from a key's first block, which matched. */
@@ -90,6 +123,7 @@ bf_live_probe(Relation index, uint64 hash)
 		PredicateLockPage(index, lock_page_of(hash), GetActiveSnapshot());
 	pgstat_count_index_scan(index);
 
+	bf_live_prefetch(index, hash);
 	meta = bf_cached_meta(index);
 	if (layer_matches(index, &meta->layers[0], hash, &mark))
 		return true;
@@ -131,8 +165,12 @@ void
 bf_live_add(Relation index, uint64 hash)
 {
 	const BfMeta *meta = bf_cached_meta(index);
+	const BfLayer *newest = &meta->layers[meta->layer_count - 1];
 	bool added;
 
+	bf_live_prefetch(index, hash);
+	if (newest->blocks > 1)
+		bf_prefetch_block(index, newest, bf_mix(hash));
 	if (meta->layer_count > 1)
 		added = add_to_grown(index, meta, hash);
 	else

@@ -17,6 +17,9 @@ bf_live_has_key(Relation index, const BfIndexKey *key)
 	return bf_same_index_key(&bf_cached_meta(index)->key, key);
 }
 
+/* Worth calling some keys ahead, when there are many. */
+extern void bf_live_prefetch(Relation index, uint64 hash);
+
 /* Both do what SERIALIZABLE needs. */
 extern bool bf_live_probe(Relation index, uint64 hash);
 extern void bf_live_add(Relation index, uint64 hash);

@@ -5,6 +5,7 @@
 #include "postgres.h"
 
 #include "core/kernel.h"
+#include "index/buffer_hint.h"
 #include "index/page.h"
 #include "type/compat.h"
 
@@ -68,17 +69,33 @@ block_check(const uint8 *block, uint16 salt)
 	return (uint16) ((sum * BF_GOLDEN) >> 48) ^ salt;
 }
 
+static inline uint32
+slot_of(const BfLayer *layer, uint64 hash)
+{
+	return bf_block_of(hash, bf_block_count(layer)) % BF_PAGE_BLOCKS;
+}
+
+void
+bf_prefetch_block(Relation index, const BfLayer *layer, uint64 hash)
+{
+	const DataPage *page = (const DataPage *) bf_guess_page(
+		index, (BlockNumber) layer->offset + bf_page_of(layer, hash));
+
+	if (page == NULL)
+		return;
+	__builtin_prefetch(page->blocks[slot_of(layer, hash)]);
+	__builtin_prefetch(&page->checks[slot_of(layer, hash)]);
+	__builtin_prefetch(&page->mark);
+}
+
 static inline OpenPage
-open_page(Relation index, const BfLayer *layer, BlockNumber page, uint32 slot, int mode)
+open_page(Relation index, const BfLayer *layer, BlockNumber page, int mode)
 {
 	OpenPage open = {.index = index, .number = (BlockNumber) layer->offset + page};
 
 	open.salt = page_salt(layer, open.number);
-	open.buffer = ReadBuffer(index, open.number);
+	open.buffer = bf_pin_page(index, open.number);
 	open.page = (DataPage *) BufferGetPage(open.buffer);
-	__builtin_prefetch(open.page->blocks[slot]);
-	__builtin_prefetch(&open.page->checks[slot]);
-	__builtin_prefetch(&open.page->mark);
 	LockBuffer(open.buffer, mode);
 	return open;
 }
@@ -169,8 +186,8 @@ change_block(const OpenPage *open, uint32 slot, const uint8 *block)
 static pg_attribute_always_inline bool
 visit_block(Relation index, const BfLayer *layer, uint64 hash, int *mark, bool set)
 {
-	uint32 slot = bf_block_of(hash, bf_block_count(layer)) % BF_PAGE_BLOCKS;
-	OpenPage open = open_page(index, layer, bf_page_of(layer, hash), slot,
+	uint32 slot = slot_of(layer, hash);
+	OpenPage open = open_page(index, layer, bf_page_of(layer, hash),
 							  set ? BUFFER_LOCK_EXCLUSIVE : BUFFER_LOCK_SHARE);
 	const uint8 *block = checked_block(&open, slot);
 	bool found = bf_kernel->test_block(block, hash, layer->hashes);
@@ -207,7 +224,7 @@ void
 bf_raise_mark(Relation index, const BfLayer *layer, uint64 hash, int mark)
 {
 	OpenPage open =
-		open_page(index, layer, bf_page_of(layer, hash), 0, BUFFER_LOCK_EXCLUSIVE);
+		open_page(index, layer, bf_page_of(layer, hash), BUFFER_LOCK_EXCLUSIVE);
 
 	if (checked_mark(&open) < mark)
 	{
@@ -226,7 +243,7 @@ bf_read_page(Relation index, const BfLayer *layer, BlockNumber page, BfTally *ta
 	OpenPage open;
 
 	CHECK_FOR_INTERRUPTS();
-	open = open_page(index, layer, page, 0, BUFFER_LOCK_SHARE);
+	open = open_page(index, layer, page, BUFFER_LOCK_SHARE);
 	checked_mark(&open);
 	for (uint32 slot = 0; slot < BF_PAGE_BLOCKS; slot++)
 		checked_block(&open, slot);

@@ -35,6 +35,9 @@ bf_page_of(const BfLayer *layer, uint64 hash)
 
 extern void bf_damaged_page(Relation index, BlockNumber page) pg_attribute_cold;
 
+/* Starts to fetch what a test of this hash will read, if it is known where that is. */
+extern void bf_prefetch_block(Relation index, const BfLayer *layer, uint64 hash);
+
 /*
  * Tests or sets the bits of a hash in its block.  If mark is not NULL it gets
  * the page's mark: how many layers hold keys that start on this page.

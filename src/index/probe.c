@@ -14,6 +14,9 @@
 #include "nodes/supportnodes.h"
 #include "utils/lsyscache.h"
 
+/* Keys of an array between the prefetch of a page and its use. */
+#define KEYS_AHEAD 4
+
 typedef struct ProbeSite
 {
 	BfArrayArgument argument;
@@ -55,11 +58,15 @@ probe_target(const BfTarget *target, const uint64_t *hashes, size_t count,
 		if (!bf_live_is_complete(index))
 			left = 0;
 		for (size_t key = 0; key < count && left > 0; key++)
+		{
+			if (key + KEYS_AHEAD < count)
+				bf_live_prefetch(index, hashes[key + KEYS_AHEAD]);
 			if (!found[key] && bf_live_probe(index, hashes[key]))
 			{
 				found[key] = true;
 				left--;
 			}
+		}
 		relation_close(index, NoLock);
 	}
 	if (left == 0)

@@ -63,9 +63,8 @@ advise_reindex(Relation index, const BfMeta *meta, double keys)
 		errmsg("bloomfilter index \"%s\" would be smaller and faster if rebuilt",
 			   RelationGetRelationName(index)),
 		is_stale(keys, meta->stale_keys)
-			? errdetail(
-				  "About %.0f%% of its keys, or more, are no longer in the table.",
-				  100 * meta->stale_keys / keys)
+			? errdetail("An estimated %.0f%% of its keys are no longer in the table.",
+						100 * meta->stale_keys / keys)
 			: errdetail("It has grown to %d layers, and a probe reads a page of each.",
 						meta->layer_count),
 		errhint("Run REINDEX INDEX CONCURRENTLY on it."));

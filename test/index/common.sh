@@ -1,0 +1,44 @@
+# shellcheck shell=bash
+# What the suites that run the index on their own clusters share.  Source this file.
+
+index_dir=$(cd "$(dirname "${BASH_SOURCE[0]}")" && pwd)
+# shellcheck source=test/cluster.sh
+. "$index_dir/../cluster.sh"
+
+# on CLUSTER SQL...
+on() {
+	psql -X -qAt -v ON_ERROR_STOP=1 -h "$BF_SCRATCH/$1" "${@:2}"
+}
+
+# expect DESCRIPTION WANTED ACTUAL
+expect() {
+	if [[ $3 == "$2" ]]; then echo "ok - $1"; else echo "not ok - $1: wanted '$2', got '$3'"; fi
+}
+
+# wait_for CLUSTER CONDITION
+wait_for() {
+	on "$1" -c "SET statement_timeout = '60s'" \
+		-c "DO \$\$ BEGIN WHILE NOT ($2) LOOP PERFORM pg_sleep(0.001); END LOOP; END \$\$"
+}
+
+# A cluster whose recovery compares each page that it replays with the original.
+# Few buffers make it write pages between checkpoints.
+start_checked_cluster() {
+	create_cluster "$1" 'wal_consistency_checking = generic' 'wal_compression = lz4' \
+		'shared_buffers = 2MB' 'autovacuum = off' "${@:2}"
+	start_cluster "$1"
+	on "$1" -f "$index_dir/schema.sql"
+}
+
+# run_load CLUSTER SCRIPT PGBENCH_OPTION...
+run_load() {
+	pgbench -n -M prepared -h "$BF_SCRATCH/$1" -f "$index_dir/$2.pgbench" "${@:3}"
+}
+
+remove_clusters() {
+	local name
+	for name; do
+		stop_cluster "$name" immediate
+		rm -rf "${BF_SCRATCH:?}/$name"
+	done
+}

@@ -40,6 +40,8 @@ open_view(BfView *view, const void *bytes, size_t size)
 
 	if (problem != NULL)
 		return problem;
+	if (view->filter.kind->exchange != NULL)
+		return "The filter is of another system's kind: give bloom_export(f) to that system.";
 	view->key_code = key_type->length > 0 ? key_type->codes[0] : 0;
 	if (view->key_code != 0 && key_type_names[view->key_code] == NULL)
 		return "Only filters of text, integer, uuid or bytea keys can be probed outside the server.";

@@ -64,7 +64,8 @@ end_addition(Change *change)
 	Datum result;
 
 	/* Growth keeps the target, but cannot win back what a union has lost. */
-	if (bf_misses_target(builder->spent + builder->newest.error_rate,
+	if ((change->filter.kind->exchange != NULL && change->filter.target > 0) ||
+		bf_misses_target(builder->spent + builder->newest.error_rate,
 						 change->filter.target))
 		bf_warn_if_over_target(&change->filter, bf_measure(&change->filter).error_rate);
 	result = bf_value_finish(&change->filter, change->copy);
@@ -98,6 +99,7 @@ bf_sql_add(PG_FUNCTION_ARGS)
 /*
  * One at a time, so that a repeat within the batch is no longer new.  A multiset
  * counts the other keys too, or removing one of them would take another's copy.
+ * Another system may tell apart keys that are equal here.
  */
 static void
 add_new(BfBuilder *builder, const uint64_t *hashes, size_t count, bool *added)
@@ -106,7 +108,7 @@ add_new(BfBuilder *builder, const uint64_t *hashes, size_t count, bool *added)
 
 	bf_probe(builder->filter, hashes, count, found);
 	for (size_t i = 0; i < count; i++)
-		if (!found[i] || bf_can_remove(builder->filter->kind))
+		if (!found[i] || bf_adds_matches(builder->filter->kind))
 			bf_check(bf_check_and_add(builder, hashes[i], &added[i]));
 }
 

@@ -4,6 +4,7 @@
  */
 #include "postgres.h"
 
+#include "core/exchange.h"
 #include "type/agg.h"
 #include "type/key.h"
 
@@ -166,6 +167,16 @@ start_group(FunctionCallInfo fcinfo)
 	state = bf_agg_state_create(&site->setup, context, &options);
 	state->key_type = site->key_type;
 	state->has_rows = true;
+	if (options.kind->exchange != NULL)
+	{
+		const BfBoundKey *bound;
+		BfKeyType unknown;
+
+		bf_init_key_type(&unknown, options.kind);
+		bound = bf_bind_key(&site->key, &unknown, (Datum) 0);
+		state->key_type = &bound->key_type;
+		state->encoder = bound->reader;
+	}
 	return state;
 }
 
@@ -191,6 +202,15 @@ check_row_options(FunctionCallInfo fcinfo, const BfAggState *state)
 	bf_require_same_options(&options, state->options);
 }
 
+static pg_noinline void
+add_digest(BfAggState *state, Datum key)
+{
+	const uint64_t *digest = bf_hash_as_digest(bf_hash_key(state->encoder, key));
+
+	for (int i = 0; i < BF_DIGEST_WORDS; i++)
+		bf_agg_state_add(state, digest[i]);
+}
+
 BF_SQL_FUNCTION(bf_sql_agg_step);
 Datum
 bf_sql_agg_step(PG_FUNCTION_ARGS)
@@ -201,7 +221,11 @@ bf_sql_agg_step(PG_FUNCTION_ARGS)
 
 	if (unlikely(site->options_vary))
 		check_row_options(fcinfo, state);
-	if (likely(!PG_ARGISNULL(KEY_ARG)))
+	if (unlikely(PG_ARGISNULL(KEY_ARG)))
+		PG_RETURN_POINTER(state);
+	if (unlikely(state->encoder != NULL))
+		add_digest(state, PG_GETARG_DATUM(KEY_ARG));
+	else
 	{
 		if (unlikely(site->reader == NULL || state->key_type == NULL))
 			bind_key(site, state, PG_GETARG_DATUM(KEY_ARG));
@@ -232,6 +256,14 @@ bf_agg_empty_state(FunctionCallInfo fcinfo, Aggref *call, Oid key_type, Oid coll
 	setup->context = CurrentMemoryContext;
 	state = bf_agg_state_create(setup, CurrentMemoryContext, &options);
 	state->key_type = static_key_type(key_type, collation);
+	if (options.kind->exchange != NULL)
+	{
+		BfKeyType *encoded = palloc(sizeof(BfKeyType));
+
+		bf_init_key_type(encoded, options.kind);
+		bf_describe_encoded_key(encoded, key_type, collation);
+		state->key_type = encoded;
+	}
 	return state;
 }
 

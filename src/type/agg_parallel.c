@@ -163,12 +163,24 @@ combine(CombineSite *site, MemoryContext context, BfAggState *state, const bytea
 		bf_require_same_options(state->options, &options);
 	state->has_rows |= packed.has_rows;
 
-	if (packed.key_type_length > 0)
+	if (options.kind != state->options->kind)
+		return state; /* from no rows, and so empty */
+
+	/* An encoded key type goes with the kind, which can differ between groups. */
+	if (options.kind->exchange != NULL && state->key_type == NULL)
+	{
+		BfKeyType *encoded = MemoryContextAlloc(context, sizeof(BfKeyType));
+
+		encoded->length = packed.key_type_length;
+		memcpy(encoded->codes, at, encoded->length);
+		state->key_type = encoded;
+	}
+	else if (options.kind->exchange == NULL && packed.key_type_length > 0)
 	{
 		take_key_type(site, at, packed.key_type_length);
 		state->key_type = &site->key_type;
-		at += packed.key_type_length;
 	}
+	at += packed.key_type_length;
 	if (packed.image_size > 0)
 	{
 		BfFilter filter;

@@ -7,6 +7,7 @@
 #include <math.h>
 
 #include "core/combine.h"
+#include "core/exchange.h"
 #include "core/format.h"
 #include "type/agg_state.h"
 #include "type/memory.h"
@@ -31,12 +32,6 @@ static MemoryContext
 state_context(BfAggState *state)
 {
 	return GetMemoryChunkContext(state);
-}
-
-static unsigned
-copies_to_keep(const BfAggState *state)
-{
-	return bf_copies_that_matter(state->options->kind);
 }
 
 static const BfOptions *
@@ -85,10 +80,27 @@ allow_more_layers(BfAggFilter *shaped)
 		repalloc(shaped->filter, sizeof(BfFilter));
 }
 
+/* For a batch of the words that a list holds. */
+static void
+add_listed(BfBuilder *builder, const uint64_t *words, size_t count)
+{
+	uint64_t hashes[BF_BATCH];
+
+	bf_check(bf_add(builder, hashes,
+					bf_listed_hashes(builder->filter->kind, words, count, hashes)));
+}
+
 /* Adds the hashes that fit to the filter, and the rest to the list. */
 static void
 fill(BfAggState *state, uint64_t *hashes, size_t count)
 {
+	/* Another system's filter takes every key, and grows by that system's rules or not
+	 * at all. */
+	if (state->options->kind->exchange != NULL)
+	{
+		add_listed(&state->shaped->builder, hashes, count);
+		return;
+	}
 	count = bf_fill(&state->shaped->builder, hashes, count);
 	bf_check(state->shaped->builder.crowded ? BF_TOO_MANY_COPIES : BF_OK);
 	bf_agg_state_add_hashes(state, hashes, count);
@@ -115,11 +127,10 @@ add_list(BfBuilder *builder, const BfHashList *list, BfAggState *overflow)
 
 	while ((count = source->next(source->state, &hashes)) > 0)
 	{
-		memcpy(batch, hashes, count * sizeof(uint64_t));
 		if (overflow != NULL)
-			fill(overflow, batch, count);
+			fill(overflow, memcpy(batch, hashes, count * sizeof(uint64_t)), count);
 		else
-			bf_check(bf_add(builder, batch, count));
+			add_listed(builder, hashes, count);
 	}
 }
 
@@ -147,16 +158,24 @@ partial_ceiling(const BfOptions *options)
 	return (uint64) ((double) options->capacity * fill) + 1;
 }
 
+static bool
+grows_by_itself(const BfKind *kind)
+{
+	return kind->exchange != NULL && !bf_cannot_grow(kind);
+}
+
 static void
 take_shape(BfAggState *state)
 {
 	BfAggFilter *shaped = start_filter(state);
 
+	if (grows_by_itself(state->options->kind))
+		allow_more_layers(shaped);
 	bf_check(bf_builder_start(&shaped->builder, &state->options->first_layer));
 	if (state->setup->partial)
 		bf_builder_set_ceiling(&shaped->builder, partial_ceiling(state->options));
 	shaped->batch.size =
-		Max(Min(bf_layer_bytes(shaped->filter->layers) / 16, BF_BATCH), 16);
+		Max(Min(bf_layer_bytes(shaped->filter->layers) / 32 * 2, BF_BATCH), 16);
 	shaped->batch.hashes =
 		MemoryContextAlloc(state_context(state), shaped->batch.size * sizeof(uint64_t));
 	state->input = &shaped->batch;
@@ -175,7 +194,8 @@ is_time_for_shape(const BfAggState *state)
 	if (state->setup->many_parts)
 		return false;
 	/* Merging such filters would mean adding every key again. */
-	if (state->setup->partial && state->options->kind->unite == NULL)
+	if (state->setup->partial &&
+		(state->options->kind->unite == NULL || grows_by_itself(state->options->kind)))
 		return false;
 	return !state->setup->many_groups ||
 		   listed >= sizeof(BfAggFilter) + BF_FILTER_SIZE(1) +
@@ -190,7 +210,7 @@ bf_agg_state_make_room(BfAggState *state)
 	else if (state->shaped == NULL && is_time_for_shape(state))
 		take_shape(state);
 	else
-		bf_hash_list_make_room(&state->list, copies_to_keep(state));
+		bf_hash_list_make_room(&state->list, state->options->kind);
 }
 
 void
@@ -210,7 +230,7 @@ bf_agg_state_add_filter(BfAggState *state, const BfFilter *filter)
 void
 bf_agg_state_add_hashes(BfAggState *state, const void *hashes, size_t count)
 {
-	bf_hash_list_add_many(&state->list, hashes, count, copies_to_keep(state));
+	bf_hash_list_add_many(&state->list, hashes, count, state->options->kind);
 }
 
 /* Without a capacity, a kind that cannot fold turns each list into a layer. */
@@ -269,6 +289,12 @@ bf_agg_state_pack(BfAggState *state, Size limit)
 	size = bf_hash_list_length(&state->list) * sizeof(uint64_t);
 	if (size + (state->shaped ? bf_image_size(state->shaped->filter) : 0) > limit)
 	{
+		if (builds_in_parts(state) && state->options->kind->exchange != NULL)
+			ereport(
+				ERROR, errcode(ERRCODE_PROGRAM_LIMIT_EXCEEDED),
+				errmsg("too many keys for a %s bloom filter to size itself in parallel",
+					   state->options->kind->name),
+				errhint("Give bloom_agg a capacity."));
 		if (builds_in_parts(state))
 			list_to_layer(state, bf_build_part);
 		else if (state->shaped == NULL && state->options->capacity > 0)
@@ -325,9 +351,9 @@ bf_agg_state_result(BfAggState *state)
 		filter = shaped->filter;
 		if (state->options->capacity == 0)
 			bf_fold_to_fit(filter, &shaped->host);
-		if (filter->layer_count > 1)
-			bf_warn_if_over_target(filter, bf_measure(filter).error_rate);
 	}
+	if (filter->kind->exchange != NULL || (shaped != NULL && filter->layer_count > 1))
+		bf_warn_if_over_target(filter, bf_measure(filter).error_rate);
 	if (state->key_type != NULL)
 		filter->key_type = *state->key_type;
 	result = bf_value_make(filter);

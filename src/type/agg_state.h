@@ -30,7 +30,8 @@ typedef struct BfAggState
 	BfHashList *input; /* where new hashes go: the list, or the filter's batch */
 	struct BfAggFilter *shaped;
 	const BfOptions *options;
-	const BfKeyType *key_type; /* NULL until known */
+	const BfKeyType *key_type;   /* NULL until known */
+	struct BfKeyReader *encoder; /* for another system's kind, while rows come */
 	bool has_rows;
 	BfAggSetup *setup;
 } BfAggState;

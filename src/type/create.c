@@ -13,7 +13,6 @@
 #include "type/value.h"
 
 #include "utils/float.h"
-#include "utils/lsyscache.h"
 
 #define KEY_TYPE_ARG 3
 
@@ -42,15 +41,7 @@ bf_sql_create(PG_FUNCTION_ARGS)
 
 	/* An anonymous row type says nothing, so it is left to the first key. */
 	if (!PG_ARGISNULL(KEY_TYPE_ARG))
-	{
-		Oid type = PG_GETARG_OID(KEY_TYPE_ARG);
-
-		if (!get_typisdefined(type))
-			ereport(ERROR, errcode(ERRCODE_UNDEFINED_OBJECT),
-					errmsg("type with OID %u does not exist", type));
-		bf_describe_key(&filter.key_type, type, get_typcollation(type),
-						(NullableDatum){.isnull = true});
-	}
+		bf_describe_named_type(&filter.key_type, PG_GETARG_OID(KEY_TYPE_ARG));
 	return make_with_layer(&filter, options.capacity > 0 ? &options.first_layer : NULL);
 }
 

@@ -8,6 +8,7 @@
 #include "postgres.h"
 
 #include "core/distinct.h"
+#include "core/exchange.h"
 #include "type/hash_list.h"
 #include "type/memory.h"
 
@@ -155,21 +156,25 @@ spill(BfHashList *list)
 
 /* A small sample says whether the full pass would pay. */
 static void
-drop_repeats_if_many(BfHashList *list, unsigned copies)
+drop_repeats_if_many(BfHashList *list, const BfKind *kind)
 {
 	BfHost host = bf_host(CurrentMemoryContext);
+	unsigned copies = kind->exchange ? BF_DIGEST_WORDS : bf_copies_that_matter(kind);
 	BfDistinct sample;
 
 	bf_distinct_init(&sample, REPEATS_SAMPLE, &host);
-	bf_distinct_add(&sample, list->hashes, list->count);
+	(kind->exchange ? bf_distinct_add_digests : bf_distinct_add)(&sample, list->hashes,
+																 list->count);
 	bf_distinct_release(&sample);
 	if (bf_distinct_count(&sample) * copies <= list->count / 2)
 		list->count =
-			(uint32) bf_drop_repeats(list->hashes, list->count, copies, &host);
+			(uint32) (kind->exchange
+						  ? bf_drop_repeated_digests(list->hashes, list->count, &host)
+						  : bf_drop_repeats(list->hashes, list->count, copies, &host));
 }
 
 void
-bf_hash_list_make_room(BfHashList *list, unsigned copies)
+bf_hash_list_make_room(BfHashList *list, const BfKind *kind)
 {
 	BfSpool *spool = list->spool;
 	Size bytes = list->size * sizeof(uint64_t);
@@ -178,7 +183,7 @@ bf_hash_list_make_room(BfHashList *list, unsigned copies)
 	{
 		if (list->long_list == NULL)
 			join_spool(list);
-		drop_repeats_if_many(list, copies);
+		drop_repeats_if_many(list, kind);
 		if (list->count <= list->size / 2)
 			return;
 		if (list->size >= MAX_SIZE || spool->buffered + bytes > (Size) work_mem * 1024)
@@ -195,7 +200,7 @@ bf_hash_list_make_room(BfHashList *list, unsigned copies)
 
 void
 bf_hash_list_add_many(BfHashList *list, const void *hashes, size_t count,
-					  unsigned copies)
+					  const BfKind *kind)
 {
 	const char *next = hashes;
 
@@ -208,7 +213,7 @@ bf_hash_list_add_many(BfHashList *list, const void *hashes, size_t count,
 		next += taken * sizeof(uint64_t);
 		count -= taken;
 		if (list->count == list->size)
-			bf_hash_list_make_room(list, copies);
+			bf_hash_list_make_room(list, kind);
 		CHECK_FOR_INTERRUPTS();
 	}
 }

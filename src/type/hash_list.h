@@ -1,6 +1,9 @@
 /*
  * hash_list.h
  *		The hashes that an aggregate keeps for one group, spilling past work_mem.
+ *
+ * For another system's kind it holds digests, and counts their words.  Every size is
+ *even.
  */
 #ifndef BF_HASH_LIST_H
 #define BF_HASH_LIST_H
@@ -45,12 +48,12 @@ typedef struct BfHashListScan
 extern void bf_hash_list_init(BfHashList *list, BfSpool *spool, MemoryContext context);
 extern void bf_hash_list_free(BfHashList *list);
 
-/* Grows, spills, or drops repeats past this many copies of a hash. */
-extern void bf_hash_list_make_room(BfHashList *list, unsigned copies);
+/* Grows, spills, or drops the repeats that do not matter to the kind. */
+extern void bf_hash_list_make_room(BfHashList *list, const BfKind *kind);
 
 /* The hashes may be unaligned. */
 extern void bf_hash_list_add_many(BfHashList *list, const void *hashes, size_t count,
-								  unsigned copies);
+								  const BfKind *kind);
 
 extern uint64 bf_hash_list_length(const BfHashList *list);
 extern const BfHashSource *bf_hash_list_scan(BfHashListScan *scan,

@@ -7,6 +7,7 @@
 #include <math.h>
 
 #include "core/budget.h"
+#include "core/exchange.h"
 #include "core/format.h"
 #include "type/inspect.h"
 #include "type/key.h"
@@ -50,7 +51,7 @@ bf_info_row(FunctionCallInfo fcinfo, const BfFilter *filter, BfStats stats, int6
 		values[INFO_HASHES] = Int32GetDatum(bf_layer_positions(&filter->layers[i]));
 	}
 	values[INFO_KIND] = CStringGetTextDatum(filter->kind->name);
-	if (filter->key_type.length > 0)
+	if (bf_key_type_is_known(&filter->key_type))
 		values[INFO_KEY_TYPE] =
 			CStringGetTextDatum(bf_key_type_name(filter->key_type.codes));
 	values[INFO_CAPACITY] = Int64GetDatum((int64) capacity);
@@ -63,7 +64,7 @@ bf_info_row(FunctionCallInfo fcinfo, const BfFilter *filter, BfStats stats, int6
 	values[INFO_BITS_SET] = Int64GetDatum((int64) stats.bits_set);
 	values[INFO_BITS_PER_KEY] = Float8GetDatum((double) bits / (double) Max(keys, 1));
 
-	nulls[INFO_KEY_TYPE] = filter->key_type.length == 0;
+	nulls[INFO_KEY_TYPE] = !bf_key_type_is_known(&filter->key_type);
 	nulls[INFO_CAPACITY] = nulls[INFO_TARGET_ERROR_RATE] = filter->target == 0;
 	nulls[INFO_HASHES] = filter->layer_count == 0;
 	nulls[INFO_BITS_PER_KEY] = keys == 0;

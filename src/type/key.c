@@ -4,10 +4,17 @@
  */
 #include "postgres.h"
 
+#include "core/exchange.h"
 #include "type/key_private.h"
 
 #include "catalog/pg_type.h"
 #include "utils/lsyscache.h"
+
+static bool
+is_cstring_type(Oid type)
+{
+	return type == NAMEOID || type == UNKNOWNOID;
+}
 
 static BfKeyReader *
 citext_reader(const uint8 *codes, bool is_cstring)
@@ -22,12 +29,11 @@ citext_reader(const uint8 *codes, bool is_cstring)
 	return bf_text_reader(is_cstring, true);
 }
 
-BfKeyReader *
-bf_key_reader(const uint8 *codes, Oid type, Oid collation)
+static BfKeyReader *
+native_reader(const uint8 *codes, Oid base_type, Oid collation)
 {
-	Oid base_type = getBaseType(type);
 	int given = bf_key_code(base_type);
-	bool is_cstring = base_type == NAMEOID || base_type == UNKNOWNOID;
+	bool is_cstring = is_cstring_type(base_type);
 	BfKeyReader *reader;
 
 	if (given == BF_KEY_TEXT || (given == BF_KEY_CITEXT && codes[0] == BF_KEY_CITEXT))
@@ -47,6 +53,33 @@ bf_key_reader(const uint8 *codes, Oid type, Oid collation)
 	if (reader->hash == NULL)
 		bf_key_error(codes, base_type);
 	return reader;
+}
+
+BfKeyReader *
+bf_key_reader(const uint8 *codes, Oid type, Oid collation)
+{
+	Oid base_type = getBaseType(type);
+	uint8 native = bf_described_code(codes);
+
+	if (codes[0] != BF_KEY_ENCODED)
+		return native_reader(codes, base_type, collation);
+	if (native != BF_KEY_TEXT && bf_key_code(base_type) == BF_KEY_TEXT)
+		return bf_parsing_reader(codes, is_cstring_type(base_type));
+	return bf_encoded_reader(codes, base_type,
+							 native_reader(&native, base_type, collation));
+}
+
+void
+bf_describe_named_type(BfKeyType *key_type, Oid type)
+{
+	if (!get_typisdefined(type))
+		ereport(ERROR, errcode(ERRCODE_UNDEFINED_OBJECT),
+				errmsg("type with OID %u does not exist", type));
+	if (key_type->length > 0)
+		bf_describe_encoded_key(key_type, type, get_typcollation(type));
+	else
+		bf_describe_key(key_type, type, get_typcollation(type),
+						(NullableDatum){.isnull = true});
 }
 
 void
@@ -83,6 +116,12 @@ bf_bind_key(BfKeyArgument *argument, const BfKeyType *key_type, Datum key)
 					"could not determine the key type from a row with a null anonymous row in it"),
 				errhint(
 					"Cast the inner row to a composite type, or use one flat row."));
+		key_type = &own;
+	}
+	else if (!bf_key_type_is_known(key_type))
+	{
+		own = *key_type;
+		bf_describe_encoded_key(&own, argument->type, argument->collation);
 		key_type = &own;
 	}
 	foreach(cell, argument->bound)

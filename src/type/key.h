@@ -33,6 +33,12 @@ struct BfKeyReader
 extern bool bf_describe_key(BfKeyType *key_type, Oid type, Oid collation,
 							NullableDatum value);
 
+/* Gives a filter that has had no key a type that a user named, as far as that tells. */
+extern void bf_describe_named_type(BfKeyType *key_type, Oid type);
+
+/* The same for another system's filter, or an error if that system has no such type. */
+extern void bf_describe_encoded_key(BfKeyType *key_type, Oid type, Oid collation);
+
 /* Appends the start of a row's description, which its fields' must follow. */
 extern void bf_describe_row(BfKeyType *key_type, int fields);
 

@@ -76,30 +76,49 @@ hash_digits(const Decimal *number)
 #endif
 }
 
-uint64
-bf_hash_numeric(BfKeyReader *reader, Datum key)
+/* Returns the header of NaN or an infinity, and otherwise 0. */
+static inline uint16
+read_decimal(Datum key, Decimal *number)
 {
 	BfText stored = bf_varlena_text(key);
 	uint16 header = word_at(stored.data, 0);
 	size_t header_words = 1;
-	Decimal number;
-	int64 whole = 0;
 
 	if ((header & FORM_MASK) == FORM_SPECIAL)
-		return bf_hash_next(header & SPECIAL_MASK, 0);
+		return header & SPECIAL_MASK;
 	if ((header & FORM_MASK) == FORM_SHORT)
 	{
-		number.negative = (header & SHORT_NEGATIVE) != 0;
-		number.weight = (header & SHORT_WEIGHT_MASK) - (header & SHORT_WEIGHT_SIGN);
+		number->negative = (header & SHORT_NEGATIVE) != 0;
+		number->weight = (header & SHORT_WEIGHT_MASK) - (header & SHORT_WEIGHT_SIGN);
 	}
 	else
 	{
-		number.negative = (header & FORM_MASK) == FORM_LONG_NEGATIVE;
-		number.weight = (int16) word_at(stored.data, header_words++);
+		number->negative = (header & FORM_MASK) == FORM_LONG_NEGATIVE;
+		number->weight = (int16) word_at(stored.data, header_words++);
 	}
-	number.digits = stored.data + header_words * sizeof(uint16);
-	number.count = (int) (stored.length / sizeof(uint16) - header_words);
+	number->digits = stored.data + header_words * sizeof(uint16);
+	number->count = (int) (stored.length / sizeof(uint16) - header_words);
+	return 0;
+}
 
+bool
+bf_numeric_as_bigint(Datum key, int64 *result)
+{
+	Decimal number = {0};
+
+	*result = 0;
+	return read_decimal(key, &number) == 0 && as_bigint(&number, result);
+}
+
+uint64
+bf_hash_numeric(BfKeyReader *reader, Datum key)
+{
+	Decimal number = {0};
+	uint16 special = read_decimal(key, &number);
+	int64 whole = 0;
+
+	if (special != 0)
+		return bf_hash_next(special, 0);
 	if (as_bigint(&number, &whole))
 		return bf_mix((uint64) whole);
 	return bf_hash_next((uint64) ((int64) number.weight * 2 + number.negative),

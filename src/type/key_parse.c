@@ -76,7 +76,7 @@ parsing_context(void *reader)
 static Datum
 parse(ParsingReader *reader, Datum key)
 {
-	BfKeyCode code = reader->codes[0];
+	BfKeyCode code = bf_described_code(reader->codes);
 	BfText given = bf_datum_text(key, reader->is_cstring);
 	ErrorContextCallback context = {error_context_stack, parsing_context, reader};
 	char *string;
@@ -121,10 +121,10 @@ bf_parsing_reader(const uint8 *codes, bool is_cstring)
 	reader->base.hash = hash_parsed;
 	reader->codes = codes;
 	reader->is_cstring = is_cstring;
-	reader->type = inputs[codes[0]].type;
+	reader->type = inputs[bf_described_code(codes)].type;
 	reader->typmod = codes[0] == BF_KEY_ROW ? row_of_text(codes[1]) : -1;
 	reader->typed = bf_key_reader(codes, reader->type, InvalidOid);
-	fmgr_info(inputs[codes[0]].input, &reader->input);
+	fmgr_info(inputs[bf_described_code(codes)].input, &reader->input);
 	return &reader->base;
 }
 

@@ -48,10 +48,15 @@ extern uint64 bf_hash_int8(BfKeyReader *reader, Datum key);
 
 /* key_numeric.c */
 extern uint64 bf_hash_numeric(BfKeyReader *reader, Datum key);
+extern bool bf_numeric_as_bigint(Datum key, int64 *result);
 
 /* key_text.c */
 extern BfKeyReader *bf_text_reader(bool is_cstring, bool fold);
 extern uint64 bf_case_folding(void);
+
+/* For a text reader: the key as UTF-8, and whether that is just its varlena's bytes. */
+extern BfText bf_key_utf8(BfKeyReader *base, Datum key);
+extern bool bf_reads_plain_utf8(const BfKeyReader *reader);
 extern bool bf_is_ascii(BfText string);
 
 /* key_parse.c: text, read as the described type. */
@@ -60,6 +65,15 @@ extern Datum bf_parse_key(const uint8 *codes, Datum string, Oid *type);
 
 /* key_iso8601.c: the text in a form that no setting affects, or an error. */
 extern char *bf_unambiguous_time(BfKeyCode code, char *string);
+
+/* key_encoded.c: `native` is the reader that a filter of our own would have. */
+extern BfKeyReader *bf_encoded_reader(const uint8 *codes, Oid type,
+									  BfKeyReader *native);
+extern char *bf_encoded_type_name(const uint8 *codes);
+
+/* The first code of a description or, if it is encoded, that of our own type like it.
+ */
+extern BfKeyCode bf_described_code(const uint8 *codes);
 
 /* key_row.c */
 extern BfKeyReader *bf_row_reader(const uint8 *codes);

@@ -76,14 +76,27 @@ fold_case(BfText string)
 	return bf_datum_text(CStringGetDatum(lowered), true);
 }
 
-static uint64
-hash_any_text(BfKeyReader *base, Datum key)
+BfText
+bf_key_utf8(BfKeyReader *base, Datum key)
 {
 	TextReader *reader = (TextReader *) base;
 	BfText string = bf_datum_text(key, reader->is_cstring);
 
-	string = as_utf8(reader, reader->fold ? fold_case(string) : string);
+	return as_utf8(reader, reader->fold ? fold_case(string) : string);
+}
+
+static uint64
+hash_any_text(BfKeyReader *reader, Datum key)
+{
+	BfText string = bf_key_utf8(reader, key);
+
 	return bf_hash_text(string.data, string.length);
+}
+
+bool
+bf_reads_plain_utf8(const BfKeyReader *reader)
+{
+	return reader->hash == hash_utf8_text;
 }
 
 /* In Turkish it does not: I folds to a letter with no dot. */

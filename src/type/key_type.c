@@ -249,6 +249,8 @@ bf_key_type_name(const uint8 *codes)
 	const uint8 *field = codes + 2;
 	StringInfoData name;
 
+	if (codes[0] == BF_KEY_ENCODED)
+		return bf_encoded_type_name(codes);
 	if (codes[0] != BF_KEY_ROW)
 		return pstrdup(code_names[codes[0]]);
 	initStringInfo(&name);

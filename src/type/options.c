@@ -7,6 +7,7 @@
 #include <math.h>
 
 #include "core/budget.h"
+#include "core/exchange.h"
 #include "core/format.h"
 #include "type/key.h"
 #include "type/options.h"
@@ -64,25 +65,50 @@ read_capacity(NullableDatum arg)
 }
 
 static const BfKind *
-read_kind(NullableDatum arg)
+find_name(const BfKind *const *kind, const char *name)
 {
+	while (*kind != NULL && pg_strcasecmp(name, (*kind)->name) != 0)
+		kind++;
+	return *kind;
+}
+
+static void
+list_names(StringInfo names, const BfKind *const *kind)
+{
+	for (; *kind != NULL; kind++)
+		appendStringInfo(names, "%s%s", names->len > 0 ? ", " : "", (*kind)->name);
+}
+
+/* One of these kinds, or another system's. */
+static const BfKind *
+read_kind(NullableDatum arg, const char *noun, const BfKind *const *own)
+{
+	const BfKind *kind;
 	const text *given;
 	char *name;
 	StringInfoData names;
 
-	bf_require_value(arg, "kind");
+	bf_require_value(arg, noun);
 	given = DatumGetTextPP(arg.value);
 	name = bf_trimmed_copy(VARDATA_ANY(given), VARSIZE_ANY_EXHDR(given));
-	for (const BfKind *const *kind = bf_kinds; *kind != NULL; kind++)
-		if (pg_strcasecmp(name, (*kind)->name) == 0)
-			return *kind;
+	if ((kind = find_name(own, name)) != NULL ||
+		(kind = find_name(bf_exchange_kinds, name)) != NULL)
+		return kind;
 
 	initStringInfo(&names);
-	for (const BfKind *const *kind = bf_kinds; *kind != NULL; kind++)
-		appendStringInfo(&names, "%s%s", names.len > 0 ? ", " : "", (*kind)->name);
+	list_names(&names, own);
+	list_names(&names, bf_exchange_kinds);
 	ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
-			errmsg("unknown kind of bloom filter \"%s\"", name),
-			errhint("The kinds are %s.", names.data));
+			errmsg("unknown %s of bloom filter \"%s\"", noun, name),
+			errhint("The %ss are %s.", noun, names.data));
+}
+
+const BfKind *
+bf_read_format(NullableDatum arg)
+{
+	static const BfKind *const none[] = {NULL};
+
+	return read_kind(arg, "format", none);
 }
 
 BfOptions
@@ -95,7 +121,7 @@ bf_read_options(const NullableDatum *args, int count)
 	if (count > 1)
 		options.capacity = read_capacity(args[1]);
 	if (count > 2)
-		options.kind = read_kind(args[2]);
+		options.kind = read_kind(args[2], "kind", bf_kinds);
 	/* There is no room to keep for keys that cannot come. */
 	if (!bf_can_add(options.kind))
 		options.capacity = 0;

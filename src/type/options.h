@@ -21,6 +21,9 @@ extern void bf_require_value(NullableDatum arg, const char *name);
  */
 extern BfOptions bf_read_options(const NullableDatum *args, int count);
 
+/* The kind of another system that an argument names. */
+extern const BfKind *bf_read_format(NullableDatum arg);
+
 /* Plans the first layer, and refuses it if it is too large for a value. */
 extern void bf_plan_options(BfOptions *options);
 

@@ -19,12 +19,17 @@
 #define BUILD_AT_ONCE_HINT                                                             \
 	"Build one filter from all the keys, or build the filters to be combined with a lower error rate."
 
+#define EXCHANGE_HINT                                                                  \
+	"Build the filter, and any to be combined with it, with one capacity that is large enough for all their keys."
+
 /* When the statement that has had its warning began, or 0. */
 static TimestampTz warned_statement;
 
 static const char *
 union_hint(const BfKind *kind)
 {
+	if (kind->exchange != NULL)
+		return EXCHANGE_HINT;
 	return bf_can_add(kind) ? SHARE_CAPACITY_HINT : BUILD_AT_ONCE_HINT;
 }
 
@@ -55,6 +60,12 @@ bf_check(BfStatus status)
 			errdetail(
 				"Each copy takes one of the 8 slots that the key shares with others."),
 			errhint("Use the kind \"counting\", or add each key only once."));
+	if (status == BF_KEY_OUT_OF_RANGE)
+		ereport(
+			ERROR, errcode(ERRCODE_NUMERIC_VALUE_OUT_OF_RANGE),
+			errmsg("key is out of range for the key type of the bloom filter"),
+			errdetail(
+				"A filter for another system takes only keys that its type there can hold."));
 	if (status != BF_OK)
 		elog(ERROR, "unexpected bloom filter status %d", (int) status);
 }
@@ -67,6 +78,12 @@ bf_check_combined(BfStatus status, const BfFilter *a, const BfFilter *b)
 				errmsg("cannot combine a %s bloom filter with a %s one", a->kind->name,
 					   b->kind->name),
 				errhint("Build both filters with the same kind."));
+	if (status == BF_MIXED_SEEDS)
+		ereport(
+			ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
+			errmsg("cannot combine %s bloom filters that hash their keys differently",
+				   a->kind->name),
+			errdetail("They have different seeds, or hashes of different widths."));
 	if (status == BF_MIXED_KEY_TYPES)
 	{
 		char *first = bf_key_type_name(a->key_type.codes);

@@ -1,0 +1,85 @@
+-- What a user of other systems' filters is told.
+\set SHOW_CONTEXT never
+
+CREATE TABLE exported AS
+SELECT format, bloom_export(bloom_create(0.01, 10, format)) AS bytes, header
+FROM (VALUES ('parquet', 15), ('guava', 6), ('spark', 12), ('redis', 73)) v (format, header);
+
+CREATE FUNCTION refusal(bytes bytea, format text) RETURNS text LANGUAGE plpgsql AS $$
+DECLARE
+    detail text;
+BEGIN
+    RETURN (bloom_info(bloom_import(bytes, format, 'text'))).kind;
+EXCEPTION WHEN invalid_binary_representation THEN
+    GET STACKED DIAGNOSTICS detail = PG_EXCEPTION_DETAIL;
+    RETURN detail;
+END $$;
+
+\pset format unaligned
+\pset tuples_only on
+
+-- Input of the wrong length
+SELECT format, refusal(damaged, format)
+FROM exported, unnest(ARRAY['', substr(bytes, 1, header - 1), substr(bytes, 1, header),
+                            substr(bytes, 1, length(bytes) - 1), bytes || '\x00']) damaged;
+
+-- Headers that cannot be
+SELECT format, place, refusal(overlay(bytes PLACING decode(hex, 'hex') FROM place + 1), format)
+FROM (VALUES
+    ('parquet', 0, '00'), ('parquet', 0, '50415231'), ('parquet', 1, '00'), ('parquet', 1, '41'),
+    ('parquet', 1, 'c0ffffffff'), ('parquet', 1, 'c000'), ('parquet', 3, '2c'), ('parquet', 7, '2c'),
+    ('parquet', 11, '2c'), ('parquet', 14, '15'),
+    ('guava', 0, '02'), ('guava', 1, '00'), ('guava', 1, '41'), ('guava', 2, 'ff'), ('guava', 2, '7f'),
+    ('spark', 3, '03'), ('spark', 4, 'ff'), ('spark', 8, '00000000'),
+    ('redis', 0, '01'), ('redis', 8, '00'), ('redis', 8, '41'), ('redis', 12, '15'), ('redis', 20, '18'),
+    ('redis', 51, '7f'), ('redis', 60, '09'), ('redis', 60, '00'), ('redis', 71, '01'), ('redis', 72, '08')) v (format, place, hex),
+    LATERAL (SELECT bytes FROM exported e WHERE e.format = v.format OFFSET 0) e;
+
+SELECT bloom_import(bloom_create()::bytea, 'guava', 'text');
+SELECT bloom_import('', 'blocked', 'text');
+SELECT bloom_import('', NULL, 'text');
+SELECT bloom_import(bytes, format, NULL) FROM exported;
+
+-- Chunks
+CREATE TABLE chunks AS
+SELECT c.* FROM (SELECT bloom_agg(i, 0.01, 1000, 'redis') AS f FROM generate_series(1, 5000) i) s, bloom_export_chunks(f) c;
+SELECT bloom_import_chunks(array_agg(iterator), array_agg(data), 'bigint') FROM chunks WHERE iterator <> 1;
+SELECT bloom_import_chunks(array_agg(iterator), array_agg(data), 'bigint') FROM chunks WHERE iterator <> 4505;
+SELECT bloom_import_chunks(array_agg(iterator), array_agg(data), 'bigint') FROM chunks WHERE iterator < 5000;
+SELECT bloom_import_chunks(array_agg(iterator), array_agg(data), 'bigint') FROM chunks, generate_series(1, 2);
+SELECT bloom_import_chunks('{1}', array_agg(data), 'bigint') FROM chunks;
+SELECT bloom_import_chunks('{1}', ARRAY[string_agg(data, '')], 'bigint') FROM chunks;
+SELECT bloom_import_chunks('{1}', '{NULL}', 'bigint');
+
+-- Key types
+SELECT bloom_import(bytes, format, 'uuid') FROM exported WHERE format = 'guava';
+SELECT bloom_agg(1.5, 0.01, NULL, 'parquet');
+SELECT bloom_agg(true, 0.01, NULL, 'spark') WHERE false;
+SELECT bloom_create(kind => 'redis') + ROW(1, 2);
+SELECT bloom_create(kind => 'redis', key_type => 'char(3)');
+SELECT bloom_create(kind => 'redis', key_type => 'text') @> 'a'::char(3);
+SELECT bloom_create(kind => 'redis', key_type => 'text') @> 7;
+SELECT bloom_create(kind => 'guava', key_type => 'integer') @> 'seven';
+SELECT bloom_create(kind => 'guava') + 1 + 5000000000;
+SELECT bloom_create(kind => 'spark') + 1 + 0.5;
+SELECT bloom_agg(timestamp '294276-01-01', 0.01, NULL, 'parquet');
+
+-- Export
+SELECT bloom_export(bloom_create());
+SELECT bloom_export_chunks(bloom_create(kind => 'guava'));
+SELECT bloom_export(bloom_agg(1, 0.01, 10, 'guava') | bloom_agg(2, 0.01, 1000, 'guava'));
+
+-- Combining
+SELECT bloom_agg(1, 0.01, 10, 'guava') | bloom_agg(1::bigint, 0.01, 10, 'guava');
+SELECT bloom_agg(1, 0.01, 10, 'spark') | bloom_import('\x00000002000000070000002a000000010000000000000000', 'spark', 'bigint');
+
+-- More keys than the capacity
+SELECT bloom_agg(i, 0.01, 100, 'guava') @> 1 FROM generate_series(1, 200) i;
+SELECT bloom_add_all(bloom_create(0.01, 100, 'parquet'), array_agg(i)) @> 1 FROM generate_series(1, 400) i;
+-- NONSCALING
+SELECT layers FROM exported, bloom_info(bloom_add_all(
+    bloom_import(set_byte(bytes, 12, 13), format, 'bigint'), ARRAY(SELECT generate_series(1, 30))))
+WHERE format = 'redis';
+
+DROP TABLE exported, chunks;
+DROP FUNCTION refusal;

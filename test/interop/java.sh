@@ -1,0 +1,12 @@
+# shellcheck shell=bash
+# Source this file in its directory.
+
+# shellcheck source=test/packages.sh
+. ../packages.sh
+command -v javac >/dev/null || need_packages default-jdk-headless
+
+# against_jar FORMAT PEER_CLASS JAR
+against_jar() {
+	javac -d "$BF_SCRATCH/classes" -cp "$3" -proc:none Peer.java "$2.java" >&2
+	./against "$1" java -cp "$BF_SCRATCH/classes:$3" "$2"
+}

@@ -1,0 +1,164 @@
+-- The kinds of other systems, on filters that those systems wrote.
+SET client_min_messages = error;
+
+-- From DuckDB 1.5.1, Guava 31.1, Spark 4.1.2 and RedisBloom, the last with its old 32-bit hash.
+CREATE TABLE vectors (format text, type regtype, keys text[], bytes bytea);
+INSERT INTO vectors
+SELECT format, type::regtype, coalesce(keys::text[], CASE type
+    WHEN 'text' THEN '{hello,"",héllo€,"a longer string, over sixteen bytes"}'::text[]
+    WHEN 'bigint' THEN '{0,1,-1,1234567890123}' WHEN 'integer' THEN '{0,1,-1}' END), decode(hex, 'hex')
+FROM (VALUES
+    ('parquet', 'text', NULL, '15401c1c00001c1c00001c1c000000000410a001820000200402028004011000420022200042800020803004080048'),
+    ('parquet', 'integer', NULL, '15401c1c00001c1c00001c1c000000040100200000002c484000000610000008200004142000000008000204084000'),
+    ('parquet', 'bigint', NULL, '15401c1c00001c1c00001c1c0000000102000a00080026202000820000021310800004044000184040102002410040'),
+    ('parquet', 'real', '{1.5,-0}', '15401c1c00001c1c00001c1c00000000000c0080004000020020000040080010000100100004000008400000200000'),
+    ('parquet', 'float8', '{1.5,-0}', '15401c1c00001c1c00001c1c0000000100000400000500001040000100020001000800820000000000400008000008'),
+    ('parquet', 'uuid', '{a0eebc99-9c0b-4ef8-bb6d-6bb9bd380a11}', '15401c1c00001c1c00001c1c0000000000008000080000400000000400000080000000000000400000010000100000'),
+    ('parquet', 'date', '{2024-02-29,infinity,-infinity}', '15401c1c00001c1c00001c1c000000208000102010400081400000280040004000082000002108c400000004000030'),
+    ('parquet', 'time', '{12:34:56.789}', '15401c1c00001c1c00001c1c0000000000010000800000000200000004000000000008000000020000800000000200'),
+    ('parquet', 'timestamp', '{2024-02-29 12:34:56.789,infinity,-infinity}', '15401c1c00001c1c00001c1c0000000504000000440004881000000104040040002020000028026000000204020002'),
+    ('parquet', 'timestamptz', '{2024-02-29 12:34:56.789+02}', '15401c1c00001c1c00001c1c0000000008000000008000000000200000000400002000400000000000004000800000'),
+    ('guava', 'text', NULL, '0107000000038210000000000201000002402a200000020080800100280c'),
+    ('guava', 'bigint', NULL, '010700000003002081005011200002804004004200010088802421080c02'),
+    ('guava', 'integer', NULL, '010700000003500000040000000040022000420000034002200020008220'),
+    ('spark', 'text', NULL, '00000001000000070000000300004010480024011200080d0000010000010004c0400000'),
+    ('spark', 'bigint', NULL, '000000010000000700000003010200000900800080101402000ca4124000090240400002'),
+    ('spark', 'text', NULL, '00000002000000070000000000000003000002440010010104000125000020400001449008100040'),
+    ('spark', 'bigint', NULL, '00000002000000070000000000000003004100050200008405010014100810044010040410002144'),
+    ('spark', 'text', NULL, '00000002000000070000002a00000003c20500004440001c0140600100410000300c040400000442'),
+    ('spark', 'bigint', NULL, '00000002000000070000002a0000000305000018010000c180001400440431000072400800030101'),
+    ('redis', 'text', NULL,
+        '04000000000000000200000005000000020000000800000000000000400000000000000003000000000000007b14ae47e17a'
+        '743fe9862fb2350e2640080000000300000000000000001000000000000000800000000000000001000000000000007b14ae'
+        '47e17a643f4af7d49edef0284009000000060000000000000000283533931342223080001000000240000808000120000004'),
+    ('redis', 'text', NULL,
+        '04000000000000000100000000000000020000001000000000000000800000000000000004000000000000007b14ae47e17a'
+        '743fe9862fb2350e2640080000000a0000000000000007080481f002011020900e400285442a11')) v (format, type, keys, hex);
+
+SELECT ok(bloom_might_contain_all(f, keys) AND bloom_export(f) = bytes AND f::text::bloom = f AND f::bytea::bloom = f,
+          format('a %s filter of %s holds its keys, and comes back out as it went in', format, type))
+FROM vectors, bloom_import(bytes, format, type) f;
+
+SELECT is(bloom_export(bloom_add_all(bloom_create(0.01, 3, format, type), keys)), bytes,
+          format('a %s filter of %s is built as its system builds it', format, type))
+FROM vectors WHERE format = 'parquet' OR format = 'redis' AND length(bytes) > 100;
+
+SELECT is(bloom_export(bloom_add_all(bloom_import(overlay(bytes PLACING decode(repeat('00', 24), 'hex') FROM length(bytes) - 23), format, type), keys)),
+          bytes, format('adding %s to an imported %s filter sets the bits that its system sets', type, format))
+FROM vectors WHERE format IN ('guava', 'spark');
+
+CREATE TABLE formats AS SELECT DISTINCT format FROM vectors ORDER BY 1;
+CREATE TABLE keys AS SELECT i, 'key ' || i AS key FROM generate_series(1, 60000) i;
+
+-- Equal keys
+SELECT ok(bloom_agg(stored, 0.01, 100, 'parquet') @> probe, format('%s finds %s', probe, stored))
+FROM (VALUES (0::float8, '-0'::float8), ('-0', 0), ('NaN', 'NaN'), ('NaN', 'infinity'::float8 - 'infinity'),
+             ('infinity'::float8 - 'infinity', 'NaN')) v (stored, probe)
+GROUP BY stored::text, stored, probe::text, probe;
+SELECT ok(f @> 0 AND f @> 0.0 AND f @> 0::float8 AND f @> '0' AND f @> 1.5 AND f && ARRAY[0::real] AND NOT f @> 1,
+          format('any zero finds the negative zero of %s', type))
+FROM vectors, bloom_import(bytes, format, type) f WHERE type IN ('real', 'float8');
+SELECT ok(NOT bloom_agg(1::real, 0.01, 100, 'parquet') @> 0, 'zero is absent where neither zero went in');
+SELECT ok(added = '{false}' AND filter = f + '-0'::float8 AND filter <> f, 'an equal key is not new, but its own bytes are added')
+FROM (SELECT bloom_create(kind => 'parquet') + 0::float8 AS f) s, bloom_check_and_add(f, ARRAY['-0'::float8]);
+
+SELECT ok(f @> 7::smallint AND f @> 7 AND f @> 7::bigint AND f @> 7.00 AND f @> ' 007 ' AND f @> 0.0 AND
+          NOT f && ARRAY[7.5, 'NaN', 4294967303, 1e30], format('any number probes %s %s', format, type))
+FROM formats, unnest('{integer,bigint}'::regtype[]) type, bloom_add_all(bloom_create(0.001, 100, format, type), ARRAY[0, 7]) f;
+SELECT ok(f @> 'a '::varchar AND f @> 'a '::name AND NOT f @> 'a', format('%s keeps trailing spaces', format))
+FROM formats, bloom_add(bloom_create(kind => format), 'a '::text) f;
+SELECT is(bloom_export(bloom_create(kind => 'redis') + -12), bloom_export(bloom_create(kind => 'redis') + '-12'::text),
+          'Redis has integers as text');
+SELECT is(bloom_export(bloom_create(kind => 'redis') + u), bloom_export(bloom_create(kind => 'redis') + u::text),
+          'Redis has uuids as text')
+FROM (SELECT md5('')::uuid) s (u);
+
+-- Building
+CREATE TABLE built AS
+SELECT format, capacity, (SELECT bloom_agg(key, 0.01, capacity, format) FROM keys WHERE i <= 30000) AS f
+FROM formats, unnest('{NULL,30000}'::int[]) capacity;
+
+SELECT ok(present = 30000 AND absent < 345 AND
+          (bloom_info(f)).layers = 1 AND bloom_cardinality(f) BETWEEN 29500 AND 30500,
+          format('%s with capacity %L has its keys and its rate', format, capacity))
+FROM built, LATERAL (SELECT count(*) FILTER (WHERE i <= 30000), count(*) FILTER (WHERE i > 30000)
+                     FROM keys WHERE f @> key) matched (present, absent);
+
+SELECT is((SELECT bloom_might_contain_each(f, array_agg(key ORDER BY i)) FROM keys),
+          (SELECT array_agg(f @> key ORDER BY i) FROM keys), format('%s answers for an array as for rows', format))
+FROM built WHERE capacity IS NULL;
+
+SELECT is((SELECT bloom_agg(key, 0.01, NULL, format) FROM generate_series(1, 8), keys WHERE i <= 30000), f,
+          format('%s sizes itself to the distinct keys', format))
+FROM built WHERE capacity IS NULL AND format <> 'redis';
+
+SELECT ok(bloom_export(f) = bloom_export(bloom_create(kind => format)) AND (bloom_info(f)).key_type = 'text' AND NOT f @> 'a',
+          format('no rows give an empty %s filter that can be exported', format))
+FROM (SELECT 'guava', bloom_agg(key, 0.01, NULL, 'guava') FROM keys WHERE false
+      UNION ALL SELECT 'redis', bloom_agg(key, 0.01, NULL, 'redis') FROM keys WHERE false) s (format, f);
+
+SELECT ok(bool_and(f @> key), format('%s is built in a window', format))
+FROM (SELECT format, key, bloom_agg(key, 0.01, capacity, format) OVER (PARTITION BY format, capacity ORDER BY i) AS f
+      FROM formats, unnest('{NULL,20}'::int[]) capacity, keys WHERE i <= 200) s GROUP BY format;
+
+SELECT ok(bloom_might_contain_all(f, keys) AND (bloom_info(f)).layers = CASE format WHEN 'redis' THEN 5 ELSE 1 END AND
+          f = bloom_add_all(bloom_create(0.01, 100, format), keys), format('%s takes keys past its capacity', format))
+FROM formats, LATERAL (SELECT bloom_agg(i, 0.01, 100, format), array_agg(i) FROM generate_series(1, 2000) i) s (f, keys);
+
+SELECT is(added, '{true,true,false}', format('%s tells which keys are new', format))
+FROM formats, bloom_check_and_add(bloom_create(kind => format), ARRAY[1, 2, 1]);
+
+-- Groups of several kinds at once, spilled and in parallel
+CREATE VIEW grouped AS
+SELECT i % 10 AS part, bloom_agg(key, 0.01, CASE WHEN i % 10 >= 5 THEN 6000 END,
+    (ARRAY['parquet', 'guava', 'spark', 'redis', 'blocked'])[i % 5 + 1]) AS f
+FROM keys GROUP BY i % 10;
+CREATE TABLE serial_groups AS TABLE grouped;
+ANALYZE keys;
+SET work_mem = '64kB';
+SET parallel_setup_cost = 0;
+SET min_parallel_table_scan_size = 0;
+SET max_parallel_workers_per_gather = 2;
+CREATE FUNCTION plan(query text) RETURNS SETOF text LANGUAGE plpgsql AS $$ BEGIN RETURN QUERY EXECUTE 'EXPLAIN ' || query; END $$;
+SELECT alike(string_agg(line, ' '), '%Partial%', 'the groups are built in parallel') FROM plan('TABLE grouped') line;
+CREATE TABLE parallel_groups AS TABLE grouped;
+RESET work_mem;
+SELECT ok((p.f = s.f OR kind = 'redis') AND layers = 1 AND p.f::bytea::bloom = p.f AND
+          (SELECT bool_and(p.f @> key) FROM keys WHERE i % 10 = part), format('%s is built in parallel', kind))
+FROM parallel_groups p JOIN serial_groups s USING (part), bloom_info(p.f);
+
+-- Slices
+CREATE TABLE large AS SELECT format, bloom_create(0.01, 300000, format) + 'a'::text AS f FROM formats;
+SELECT ok(f @> 'a' AND NOT f @> 'b', format('a stored %s filter is probed in slices', format)) FROM large;
+SELECT ok(bool_and(is_set) AND count(*) = (bloom_info(f)).hashes, format('%s explains its bits', format))
+FROM large, bloom_explain(f, 'a') GROUP BY format, f;
+
+-- Combining
+SELECT ok(bloom_might_contain_all(united, ARRAY(SELECT generate_series(1, 900))) AND (bloom_info(united)).layers = 1 AND
+          bloom_might_contain_all(a & b, ARRAY(SELECT generate_series(301, 600))) AND NOT (a & b) @> 1,
+          format('%s filters of one shape are combined', format))
+FROM formats,
+    LATERAL (SELECT bloom_agg(i, 0.01, 1000, format), bloom_agg(i + 300, 0.01, 1000, format) FROM generate_series(1, 600) i) s (a, b),
+    bloom_import(bloom_export(bloom_create(kind => format) | a | b), format, 'integer') united;
+
+SELECT ok(bloom_might_contain_all(bloom_union_agg(bloom_import(bytes, format, type)), min(keys)) AND
+          (bloom_info(bloom_union_agg(bloom_import(bytes, format, type)))).layers = 2, 'Spark versions stand side by side')
+FROM vectors WHERE format = 'spark' AND type = 'text'::regtype AND get_byte(bytes, 11) <> 42;
+
+SELECT ok(get_byte(bloom_export(bloom_agg(i, 0.001, 1000, 'redis') | bloom_agg(i + 50, 0.001, 1000, 'redis')), 0)
+          BETWEEN 145 AND 155, 'a merged Redis filter counts its items anew')
+FROM generate_series(1, 100) i;
+
+-- Chunks
+CREATE TABLE dump AS
+SELECT f, c.* FROM (SELECT bloom_agg(key, 0.01, 1000, 'redis') AS f FROM keys WHERE i <= 5000) s, bloom_export_chunks(f) c;
+SELECT results_eq('SELECT iterator, length(data) FROM dump',
+                  'VALUES (1::bigint, 179), (1385, 1384), (4505, 3120), (11465, 6960)', 'a chunk for the header and each layer');
+SELECT is(string_agg(data, '' ORDER BY iterator), bloom_export(f), 'the chunks end to end are the export') FROM dump GROUP BY f;
+SELECT is(bloom_import_chunks(0::bigint || array_agg(iterator ORDER BY iterator DESC), ''::bytea || array_agg(data ORDER BY iterator DESC), 'text'),
+          f, 'chunks are imported in any order, with the last reply') FROM dump GROUP BY f;
+SELECT is(array_agg(length(data)), '{73,16777216,1142888}', 'a large layer goes in chunks of 16 MB')
+FROM bloom_export_chunks(bloom_create(0.01, 13e6, 'redis'));
+
+SELECT is(bloom_import(NULL, 'parquet', 'text'), NULL, 'no bytes give no filter');
+SELECT lives_ok($$SELECT bloom_import(bloom_export(bloom_create(kind => ' Guava')), 'GUAVA ', 'varchar')$$, 'names ignore letter case');

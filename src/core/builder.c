@@ -104,13 +104,15 @@ has_room(BfBuilder *builder)
 }
 
 /*
- * Returns how many hashes found no place, which it moves to the front.  An older
- * layer may be out of places for a key because many others matched it by chance.
+ * Returns how many hashes found no place, which it moves to the front.  A layer
+ * that takes no new keys may be out of places for one only because many others
+ * matched it by chance, so it does not make the filter crowded.
  */
 static size_t
 add_to_layer(BfBuilder *builder, const BfLayer *layer, uint64_t *hashes, size_t count)
 {
 	const BfKind *kind = builder->filter->kind;
+	bool is_open = layer == newest_layer(builder) && !builder->full;
 
 	if (kind->try_add == NULL)
 	{
@@ -118,7 +120,7 @@ add_to_layer(BfBuilder *builder, const BfLayer *layer, uint64_t *hashes, size_t 
 		return 0;
 	}
 	count = kind->try_add(layer, hashes, count);
-	for (size_t i = 0; i < count && layer == newest_layer(builder); i++)
+	for (size_t i = 0; i < count && is_open; i++)
 		builder->crowded |=
 			kind->count(layer, hashes[i], NULL, NULL) >= kind->most_copies;
 	return count;

@@ -397,16 +397,17 @@ test_failed_merge(void)
 static void
 test_dropping_repeats(void)
 {
-	uint64_t hashes[100];
+	unsigned matter = bf_copies_that_matter(&bf_counting_kind);
+	uint64_t hashes[3000];
 	size_t copies[3] = {0};
 	size_t kept;
 
 	for (size_t i = 0; i < BF_LENGTH(hashes); i++)
 		hashes[i] = i < 4 ? 2 : i % 2;
-	kept = bf_drop_repeats(hashes, BF_LENGTH(hashes), 16, &test_host);
+	kept = bf_drop_repeats(hashes, BF_LENGTH(hashes), matter, &test_host);
 	for (size_t i = 0; i < kept; i++)
 		copies[hashes[i]]++;
-	check(copies[0] == 16 && copies[1] == 16 && copies[2] == 4,
+	check(copies[0] == matter && copies[1] == matter && copies[2] == 4,
 		  "dropping repeats keeps the copies that matter");
 }
 

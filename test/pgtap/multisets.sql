@@ -107,3 +107,6 @@ FROM unnest(ARRAY[$$bloom_agg(key, 0.01, NULL, 'cuckoo')$$, $$bloom_agg(key, 0.0
 SELECT alike(error_of($$SELECT bloom_agg(CASE WHEN n = 1 OR n > 200 THEN 0 ELSE n END, 0.01, 100, 'cuckoo')
                         FROM generate_series(1, 100000) n$$),
     '54000: too many copies%', 'copies that are spread over layers are not dropped unnoticed');
+SELECT is(bloom_count(bloom_agg(n / 3, 0.01, 100, 'cuckoo'), 7) >= 3, true,
+    'chance matches in a full layer are not taken for too many copies')
+FROM generate_series(0, 299999) n;

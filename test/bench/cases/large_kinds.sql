@@ -5,14 +5,17 @@ SELECT bench.table_of('thousands', 'SELECT generate_series(0, 199999) * 1000::bi
 CREATE FUNCTION pg_temp.build(label text, kind text, capacity float8, rows bigint, distinct_keys bigint)
 RETURNS text LANGUAGE plpgsql AS $$
 DECLARE
+    query text := format($q$CREATE TABLE built AS SELECT bloom_agg((first + i) %% %s, 0.01, %L, %L) AS f
+        FROM thousands, generate_series(0, 999) i WHERE first < %s$q$, distinct_keys, capacity, kind, rows);
     started timestamptz := clock_timestamp();
     took interval;
+    plan json;
     f bloom;
     lost bigint;
 BEGIN
-    EXECUTE format($q$CREATE TABLE built AS SELECT bloom_agg(key %% %s, 0.01, %L, %L) AS f
-        FROM (SELECT generate_series(first, first + 999) AS key FROM thousands WHERE first < %s) s$q$,
-        distinct_keys, capacity, kind, rows);
+    EXECUTE 'EXPLAIN (FORMAT json) ' || query INTO plan;
+    ASSERT (plan::text ~ '"Partial Mode": "Partial"') = (label ~ 'worker');
+    EXECUTE query;
     took := clock_timestamp() - started;
     SELECT built.f::bytea INTO STRICT f FROM built;
     DROP TABLE built;
@@ -30,11 +33,12 @@ END $$;
 SELECT pg_temp.build('100M keys', 'static', NULL, 100000000, 100000000);
 
 -- One worker has more hashes than a serialised state takes.
-SET max_parallel_workers_per_gather = 1;
+SET max_parallel_workers_per_gather = 2;
+SET max_parallel_workers = 1;
 SET parallel_leader_participation = off;
 SET min_parallel_table_scan_size = 0;
 SET parallel_setup_cost = 0;
 SELECT pg_temp.build('140M keys, one worker', 'static', NULL, 140000000, 140000000);
 SELECT pg_temp.build('140M rows, one worker', 'cuckoo', NULL, 140000000, 139000000);
-SELECT pg_temp.build('140M rows, a capacity', 'cuckoo', 140000000, 140000000, 139000000);
+SELECT pg_temp.build('140M, a capacity, one worker', 'cuckoo', 140000000, 140000000, 139000000);
 SELECT pg_temp.build('140M rows, one worker', 'counting', NULL, 140000000, 20000000);

@@ -6,6 +6,7 @@
 
 #include "../core/check.h"
 #include "core/combine.h"
+#include "core/exchange.h"
 #include "core/format.h"
 #include "core/remove.h"
 
@@ -84,6 +85,8 @@ add_and_remove(BfFilter *filter, const uint64_t *hashes)
 			return;
 	if (filter->key_type.length == 0)
 		filter->key_type = (BfKeyType){1, {BF_KEY_NUMBER}};
+	else if (!bf_key_type_is_known(&filter->key_type))
+		filter->key_type.codes[BF_ENCODED_AS] = BF_AS_UTF8;
 	bf_builder_init(&builder, filter, &test_host);
 	if (bf_add(&builder, memcpy(batch, hashes, sizeof(batch)), KEYS) != BF_OK)
 		return;
@@ -92,16 +95,31 @@ add_and_remove(BfFilter *filter, const uint64_t *hashes)
 		bf_remove(filter, hashes[i]);
 }
 
+static void
+make_hashes(const BfKind *kind, uint64_t *digests, uint64_t *hashes)
+{
+	if (kind->exchange == NULL)
+	{
+		take_keys(&(Keys){0, 1, KEYS}, hashes);
+		return;
+	}
+	for (uint64_t key = 0; key < KEYS; key++)
+		kind->exchange->digest((const uint8_t *) &key, sizeof(key), 0,
+							   digests + key * BF_DIGEST_WORDS);
+	bf_listed_hashes(kind, digests, KEYS * BF_DIGEST_WORDS, hashes);
+}
+
 void
 exercise(const BfFilter *filter)
 {
+	uint64_t digests[KEYS * BF_DIGEST_WORDS];
 	uint64_t hashes[KEYS];
 	uint8_t found[KEYS];
 	BfFilter copy;
 	BfUnion united;
 	uint8_t *image = reopen(&copy, filter);
 
-	take_keys(&(Keys){0, 1, KEYS}, hashes);
+	make_hashes(filter->kind, digests, hashes);
 	probe(&copy, image, hashes, found);
 
 	bf_union_init(&united, &copy, &test_host);

@@ -87,17 +87,6 @@ bf_test_bits(const BfLayer *layer, const uint64_t *hashes, size_t count, uint8_t
 	/* NOLINTEND(clang-analyzer-core.uninitialized.*) */
 }
 
-/* No early exit, so that the cache misses overlap. */
-BF_INLINE bool
-bf_test_key_bits(const BfLayer *layer, uint64_t hash, BfNextBit next)
-{
-	bool found = true;
-
-	for (int round = 0; round < layer->hashes; round++)
-		found &= bf_bit_is_set(layer->data, next(layer, &hash, round));
-	return found;
-}
-
 BF_INLINE bool
 bf_test_stored_bits(const BfLayer *layer, uint64_t hash, BfFetch fetch, void *source,
 					BfNextBit next)

@@ -76,10 +76,15 @@ classic_probe(const BfLayer *layer, const uint64_t *hashes, size_t count,
 	bf_test_bits(layer, hashes, count, found, next_bit);
 }
 
+/* No early exit, so that the cache misses overlap. */
 static bool
 classic_probe_one(const BfLayer *layer, uint64_t hash)
 {
-	return bf_test_key_bits(layer, hash, next_bit);
+	bool found = true;
+
+	for (int round = 0; round < layer->hashes; round++)
+		found &= bf_bit_is_set(layer->data, next_bit(layer, &hash, round));
+	return found;
 }
 
 static bool

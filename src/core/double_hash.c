@@ -8,6 +8,9 @@
 
 #include <math.h>
 
+/* So many of its bits rule out seven absent keys in eight. */
+#define FIRST_BITS 3
+
 BF_INLINE uint64_t
 flip_if_negative(int64_t sum)
 {
@@ -38,9 +41,15 @@ walk(const BfLayer *layer, uint64_t hash, int round, BfWalk how)
 }
 
 BF_INLINE uint64_t
+bit_of(const BfLayer *layer, uint64_t hash, int round)
+{
+	return walk(layer, hash, round, layer->seed & UINT8_MAX);
+}
+
+BF_INLINE uint64_t
 next_bit(const BfLayer *layer, uint64_t *hash, int round)
 {
-	return walk(layer, *hash, round, layer->seed & UINT8_MAX);
+	return bit_of(layer, *hash, round);
 }
 
 /*
@@ -125,10 +134,64 @@ bf_double_hash_probe(const BfLayer *layer, const uint64_t *hashes, size_t count,
 	bf_test_bits(layer, hashes, count, found, next_bit);
 }
 
+/* The first bits are read with no branch, so that their cache misses overlap. */
+BF_INLINE bool
+test_key(const BfLayer *layer, uint64_t hash, BfWalk how)
+{
+	bool found = true;
+
+	for (int round = 0; round < layer->hashes; round++)
+	{
+		if (round == FIRST_BITS && !found)
+			break;
+		found &= bf_bit_is_set(layer->data, walk(layer, hash, round, how));
+	}
+	return found;
+}
+
 bool
 bf_double_hash_probe_one(const BfLayer *layer, uint64_t hash)
 {
-	return bf_test_key_bits(layer, hash, next_bit);
+	switch (layer->seed & UINT8_MAX)
+	{
+		case BF_WALK_31:
+			return test_key(layer, hash, BF_WALK_31);
+		case BF_WALK_63:
+			return test_key(layer, hash, BF_WALK_63);
+		case BF_WALK_SPARK:
+			return test_key(layer, hash, BF_WALK_SPARK);
+		default:
+			return test_key(layer, hash, BF_WALK_64);
+	}
+}
+
+/* The first bits of every key, and the rest for those keys that will get that far. */
+void
+bf_double_hash_prefetch(const BfLayer *layer, const uint64_t *hashes, size_t count)
+{
+	int first = BF_MIN(layer->hashes, FIRST_BITS);
+	uint32_t bits[FIRST_BITS][BF_BATCH];
+	uint64_t passed[BF_BATCH];
+	size_t left = 0;
+
+	for (size_t i = 0; i < count; i++)
+		for (int round = 0; round < first; round++)
+		{
+			bits[round][i] = (uint32_t) bit_of(layer, hashes[i], round);
+			__builtin_prefetch(layer->data + bits[round][i] / 8);
+		}
+	for (size_t i = 0; i < count; i++)
+	{
+		bool found = true;
+
+		for (int round = 0; round < first; round++)
+			found &= bf_bit_is_set(layer->data, bits[round][i]);
+		passed[left] = hashes[i];
+		left += found;
+	}
+	for (size_t i = 0; i < left; i++)
+		for (int round = first; round < layer->hashes; round++)
+			__builtin_prefetch(layer->data + bit_of(layer, passed[i], round) / 8);
 }
 
 bool

@@ -38,6 +38,8 @@ extern void bf_double_hash_probe(const BfLayer *layer, const uint64_t *hashes,
 extern bool bf_double_hash_probe_one(const BfLayer *layer, uint64_t hash);
 extern bool bf_double_hash_probe_stored(const BfLayer *layer, uint64_t hash,
 										BfFetch fetch, void *source);
+extern void bf_double_hash_prefetch(const BfLayer *layer, const uint64_t *hashes,
+									size_t count);
 extern int bf_double_hash_positions(const BfLayer *layer, uint64_t hash,
 									uint64_t *positions);
 extern BfStats bf_double_hash_stats(const BfLayer *layer, const BfTally *tally);
@@ -48,7 +50,8 @@ extern BfStats bf_double_hash_stats(const BfLayer *layer, const BfTally *tally);
 	.probe_one = bf_double_hash_probe_one,                                             \
 	.probe_stored = bf_double_hash_probe_stored,                                       \
 	.positions = bf_double_hash_positions, .tally = bf_tally_bits,                     \
-	.stats = bf_double_hash_stats, .unite = bf_bitwise_or, .intersect = bf_bitwise_and
+	.stats = bf_double_hash_stats, .prefetch = bf_double_hash_prefetch,                \
+	.unite = bf_bitwise_or, .intersect = bf_bitwise_and
 
 /* Java writes big-endian. */
 BF_INLINE int32_t

@@ -5,13 +5,13 @@
 #include "embed/bloomfilter.h"
 
 #include "core/format.h"
+#include "core/printed.h"
 
 #include <ctype.h>
 #include <stdlib.h>
 
 #define CACHE_LINE 64
 #define UUID_BYTES 16
-#define EACH_BYTE(value) (UINT64_C(0x0101010101010101) * (value))
 
 static BfView *view;
 static uint8_t *key;
@@ -20,21 +20,21 @@ static uint8_t *key;
 static uint64_t
 hex_digits(uint64_t text)
 {
-	uint64_t ascii = text & EACH_BYTE(0x7F);
-	uint64_t lower = ascii | EACH_BYTE(0x20);
+	uint64_t ascii = text & BF_EACH_BYTE(0x7F);
+	uint64_t lower = ascii | BF_EACH_BYTE(0x20);
 	uint64_t decimal =
-		(ascii + EACH_BYTE(0x80 - '0')) & ~(ascii + EACH_BYTE(0x7F - '9'));
+		(ascii + BF_EACH_BYTE(0x80 - '0')) & ~(ascii + BF_EACH_BYTE(0x7F - '9'));
 	uint64_t letter =
-		(lower + EACH_BYTE(0x80 - 'a')) & ~(lower + EACH_BYTE(0x7F - 'f'));
+		(lower + BF_EACH_BYTE(0x80 - 'a')) & ~(lower + BF_EACH_BYTE(0x7F - 'f'));
 
-	return (decimal | letter) & ~text & EACH_BYTE(0x80);
+	return (decimal | letter) & ~text & BF_EACH_BYTE(0x80);
 }
 
 /* The four bytes that eight such digits stand for. */
 static uint64_t
 hex_value(uint64_t text)
 {
-	uint64_t value = (text & EACH_BYTE(0x0F)) + (text >> 6 & EACH_BYTE(1)) * 9;
+	uint64_t value = (text & BF_EACH_BYTE(0x0F)) + (text >> 6 & BF_EACH_BYTE(1)) * 9;
 
 	value = (value << 4 | value >> 8) & UINT64_C(0x00FF00FF00FF00FF);
 	value = (value | value >> 8) & UINT64_C(0x0000FFFF0000FFFF);
@@ -133,7 +133,7 @@ bf_wasm_uuid_text(size_t length)
 	text[2] = bf_load(at + 16 + 3 * gap, 4) | bf_load(end - 12, 4) << 32;
 	text[3] = bf_load(end - 8, 8);
 	if ((hex_digits(text[0]) & hex_digits(text[1]) & hex_digits(text[2]) &
-		 hex_digits(text[3])) != EACH_BYTE(0x80))
+		 hex_digits(text[3])) != BF_EACH_BYTE(0x80))
 		return BF_WRONG_KEY_TYPE;
 	bf_store(uuid, 8, hex_value(text[0]) | hex_value(text[1]) << 32);
 	bf_store(uuid + 8, 8, hex_value(text[2]) | hex_value(text[3]) << 32);

@@ -7,6 +7,7 @@
 #include <math.h>
 
 #include "core/exchange.h"
+#include "core/printed.h"
 #include "type/key_private.h"
 
 #include "catalog/pg_type.h"
@@ -19,7 +20,6 @@
 #include "utils/uuid.h"
 
 #define EPOCH_DAYS (POSTGRES_EPOCH_JDATE - UNIX_EPOCH_JDATE)
-#define UUID_TEXT_LENGTH 36
 
 typedef struct EncodedReader
 {
@@ -67,7 +67,7 @@ static uint64
 hash_integer(BfKeyReader *base, Datum key)
 {
 	EncodedReader *reader = (EncodedReader *) base;
-	char digits[MAXINT8LEN + 1];
+	uint8 digits[BF_PRINTED_BYTES];
 	int64 value;
 
 	if (reader->type == INT8OID)
@@ -78,7 +78,8 @@ hash_integer(BfKeyReader *base, Datum key)
 		return hash_unfit(reader, bf_hash_numeric(base, key));
 
 	if (reader->encoding == BF_AS_DIGITS)
-		return bf_digest_as_hash(digest_bytes(reader, digits, pg_lltoa(value, digits)));
+		return bf_digest_as_hash(
+			digest_bytes(reader, digits, bf_print_integer(value, digits)));
 	if (reader->encoding == BF_AS_INT32 && value != (int32) value)
 		return hash_unfit(reader, value);
 	return bf_digest_as_hash(
@@ -166,22 +167,13 @@ hash_uuid(BfKeyReader *base, Datum key)
 		digest_bytes((EncodedReader *) base, DatumGetUUIDP(key)->data, UUID_LEN));
 }
 
-/* uuid_out() would allocate, and take longer than the rest of a probe. */
 static uint64
 hash_uuid_text(BfKeyReader *base, Datum key)
 {
-	static const uint8 places[UUID_LEN] = {0,  2,  4,  6,  9,  11, 14, 16,
-										   19, 21, 24, 26, 28, 30, 32, 34};
-	const unsigned char *bytes = DatumGetUUIDP(key)->data;
-	char text[UUID_TEXT_LENGTH];
+	uint8 text[BF_PRINTED_BYTES];
 
-	memset(text, '-', sizeof(text));
-	for (int i = 0; i < UUID_LEN; i++)
-	{
-		text[places[i]] = "0123456789abcdef"[bytes[i] >> 4];
-		text[places[i] + 1] = "0123456789abcdef"[bytes[i] & 0xF];
-	}
-	return bf_digest_as_hash(digest_bytes((EncodedReader *) base, text, sizeof(text)));
+	return bf_digest_as_hash(digest_bytes(
+		(EncodedReader *) base, text, bf_print_uuid(DatumGetUUIDP(key)->data, text)));
 }
 
 /* Parquet counts from 1970, and has no infinities.  DuckDB writes the largest numbers.

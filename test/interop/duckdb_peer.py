@@ -4,6 +4,9 @@ from pathlib import Path
 
 import duckdb
 
+# DuckDB 1.5.1 writes these filters, but ignores the first and misses its own keys in the second.
+UNREAD = ("uuid", "bytea")
+
 FILE = Path(sys.argv[1])
 database = duckdb.connect(config={"autoinstall_known_extensions": False})
 
@@ -56,5 +59,5 @@ for line in sys.stdin:
     else:
         before = after = bytes.fromhex(start)
         write_file_with(sql_type, probes[-300:], after)
-    answers = "".join(str(int(might_contain(sql_type, key))) for key in probes)
+    answers = "-" if sql_type in UNREAD else "".join(str(int(might_contain(sql_type, key))) for key in probes)
     print(number, before.hex(), after.hex(), answers, sep="\t")

@@ -15,5 +15,5 @@ SELECT format($$
             ('both answer alike', replace(translate(ours::text, 'tf{}', '10'), ',', '') = answers AND answers LIKE '%%0%%'),
             ('no key is missed', (SELECT bool_and(found) FROM unnest(ours, parts) p (found, part)
                                   WHERE part = 1 AND built IS NOT NULL OR part = 2 AND adding))) t (test, passed)
-    WHERE type = %1$L$$, type, :'format')
+    WHERE type = %1$L AND (test, answers) IS DISTINCT FROM ('both answer alike', '-')$$, type, :'format')
 FROM types \gexec

@@ -30,6 +30,15 @@ start_checked_cluster() {
 	on "$1" -f "$index_dir/schema.sql"
 }
 
+# start_standby NAME PRIMARY
+start_standby() {
+	local data=$BF_SCRATCH/$1
+	as_server pg_basebackup -h "$BF_SCRATCH/$2" -D "$data" -R -c fast --no-sync 2> >(grep -v 'skipping special file' >&2)
+	rm "$data"/.s.PGSQL.*.lock
+	echo "unix_socket_directories = '$data'" >>"$data/postgresql.conf"
+	start_cluster "$1"
+}
+
 # run_load CLUSTER SCRIPT PGBENCH_OPTION...
 run_load() {
 	pgbench -n -M prepared -h "$BF_SCRATCH/$1" -f "$index_dir/$2.pgbench" "${@:3}"

@@ -8,8 +8,8 @@
 #include "index/index.h"
 #include "index/live.h"
 #include "index/page.h"
+#include "index/router.h"
 #include "index/sample.h"
-#include "index/target.h"
 #include "type/inspect.h"
 #include "type/memory.h"
 #include "type/report.h"
@@ -60,30 +60,49 @@ sum_layers(BfFilter *sum, const BfMeta *meta)
 	}
 }
 
+/* The figures of filters that a key is probed in together. */
+static BfStats
+measure_filters(const BfFilters *filters, BfFilter *sum, int64 *bytes)
+{
+	BfStats total = {.error_rate = filters->uncovered};
+	const BfLayer unscreened = {0};
+	ListCell *cell;
+
+	foreach(cell, filters->indexes)
+	{
+		BfMeta meta;
+		Relation index = open_filter(lfirst_oid(cell), &meta);
+
+		sum_layers(sum, &meta);
+		bf_sum_stats(&total, &unscreened,
+					 bf_sample_index(index, &meta, MaxBlockNumber));
+		if (!bf_live_is_complete(index))
+			total.error_rate = 1;
+		*bytes += (int64) RelationGetNumberOfBlocks(index) * BLCKSZ;
+		index_close(index, NoLock);
+	}
+	return total;
+}
+
 BF_SQL_FUNCTION(bf_sql_index_info);
 Datum
 bf_sql_index_info(PG_FUNCTION_ARGS)
 {
 	const BfTarget *target = bf_target(PG_GETARG_OID(0));
-	BfStats total = {.error_rate = target->uncovered};
-	const BfLayer unscreened = {0};
+	const BfFilters *routes;
+	int route_count = bf_routes(target, &routes);
+	BfStats total = {0};
 	int64 bytes = 0;
 	BfFilter sum;
-	ListCell *cell;
 
 	describe_filter(&sum, target);
-	foreach(cell, target->filters)
+	for (int i = 0; i < route_count; i++)
 	{
-		BfMeta meta;
-		Relation index = open_filter(lfirst_oid(cell), &meta);
+		BfStats route = measure_filters(&routes[i], &sum, &bytes);
 
-		sum_layers(&sum, &meta);
-		bf_sum_stats(&total, &unscreened,
-					 bf_sample_index(index, &meta, MaxBlockNumber));
-		if (!bf_live_is_complete(index))
-			total.error_rate = 1;
-		bytes += (int64) RelationGetNumberOfBlocks(index) * BLCKSZ;
-		index_close(index, NoLock);
+		total.bits_set += route.bits_set;
+		total.keys += route.keys;
+		total.error_rate = Max(total.error_rate, route.error_rate);
 	}
 	return bf_info_row(fcinfo, &sum, total, bytes);
 }
@@ -137,23 +156,24 @@ bf_sql_index_snapshot(PG_FUNCTION_ARGS)
 	BfUnion united;
 	Datum value;
 
-	if (target->uncovered)
+	if (target->filters.uncovered)
 		refuse_snapshot(target);
 	describe_filter(&all, target);
-	if (target->filters != NIL)
-		copy_layers(&all, target, linitial_oid(target->filters), &host);
+	if (target->filters.indexes != NIL)
+		copy_layers(&all, target, linitial_oid(target->filters.indexes), &host);
 
 	bf_union_init(&united, &all, &host);
-	for (int i = 1; i < list_length(target->filters); i++)
+	for (int i = 1; i < list_length(target->filters.indexes); i++)
 	{
 		BfFilter partition;
 
 		describe_filter(&partition, target);
-		copy_layers(&partition, target, list_nth_oid(target->filters, i), &host);
+		copy_layers(&partition, target, list_nth_oid(target->filters.indexes, i),
+					&host);
 		bf_check(bf_unite(&united, &partition));
 		bf_release(&partition, &host);
 	}
-	if (list_length(target->filters) > 1)
+	if (list_length(target->filters.indexes) > 1)
 		bf_warn_if_over_target(&all, bf_union_error_rate(&united));
 
 	value = bf_value_make(&all);
@@ -167,7 +187,7 @@ is_broken(const BfTarget *target)
 {
 	if (get_rel_relkind(target->index) == RELKIND_PARTITIONED_INDEX)
 		return false;
-	return !list_member_oid(target->filters, target->index);
+	return !list_member_oid(target->filters.indexes, target->index);
 }
 
 /* A row if the user may probe the index, and otherwise none. */
@@ -187,7 +207,7 @@ bf_sql_index_upkeep(PG_FUNCTION_ARGS)
 		return (Datum) 0;
 
 	would_pay = is_broken(target);
-	foreach(cell, target->filters)
+	foreach(cell, target->filters.indexes)
 	{
 		BfMeta meta;
 		Relation index = open_filter(lfirst_oid(cell), &meta);

@@ -6,6 +6,7 @@
 
 #include "index/exact.h"
 #include "index/live.h"
+#include "index/router.h"
 #include "type/key_array.h"
 
 #include "access/relation.h"
@@ -13,6 +14,7 @@
 #include "nodes/pathnodes.h"
 #include "nodes/supportnodes.h"
 #include "utils/lsyscache.h"
+#include "utils/memutils.h"
 
 /* Keys of an array between the prefetch of a page and its use. */
 #define KEYS_AHEAD 4
@@ -45,14 +47,14 @@ get_site(FunctionCallInfo fcinfo, const BfTarget *target, bool is_array)
 
 /* Sets found[i] for each hash that some filter matches.  It must start as false. */
 static pg_attribute_always_inline void
-probe_target(const BfTarget *target, const uint64_t *hashes, size_t count,
-			 uint8_t *found)
+probe_filters(const BfFilters *filters, const uint64_t *hashes, size_t count,
+			  uint8_t *found)
 {
-	size_t left = target->uncovered ? 0 : count;
+	size_t left = filters->uncovered ? 0 : count;
 
-	for (int i = 0; i < list_length(target->filters) && left > 0; i++)
+	for (int i = 0; i < list_length(filters->indexes) && left > 0; i++)
 	{
-		Relation index = relation_open(list_nth_oid(target->filters, i), NoLock);
+		Relation index = relation_open(list_nth_oid(filters->indexes, i), NoLock);
 
 		CHECK_FOR_INTERRUPTS();
 		if (!bf_live_is_complete(index))
@@ -74,13 +76,14 @@ probe_target(const BfTarget *target, const uint64_t *hashes, size_t count,
 }
 
 static bool
-might_contain(FunctionCallInfo fcinfo, const BfTarget *target)
+might_contain(const ProbeSite *site, const BfTarget *target, Datum key)
 {
-	uint64_t hash =
-		bf_hash_key(get_site(fcinfo, target, false)->bound->reader, PG_GETARG_DATUM(1));
+	uint64_t hash = bf_hash_key(site->bound->reader, key);
 	uint8_t found = false;
 
-	probe_target(target, &hash, 1, &found);
+	probe_filters(target->router ? bf_route(target, key, site->argument.key.type)
+								 : &target->filters,
+				  &hash, 1, &found);
 	return found;
 }
 
@@ -88,7 +91,10 @@ BF_SQL_FUNCTION(bf_sql_index_might_contain);
 Datum
 bf_sql_index_might_contain(PG_FUNCTION_ARGS)
 {
-	PG_RETURN_BOOL(might_contain(fcinfo, bf_target(PG_GETARG_OID(0))));
+	const BfTarget *target = bf_target(PG_GETARG_OID(0));
+
+	PG_RETURN_BOOL(
+		might_contain(get_site(fcinfo, target, false), target, PG_GETARG_DATUM(1)));
 }
 
 BF_SQL_FUNCTION(bf_sql_index_contains);
@@ -96,11 +102,49 @@ Datum
 bf_sql_index_contains(PG_FUNCTION_ARGS)
 {
 	const BfTarget *target = bf_target(PG_GETARG_OID(0));
+	const ProbeSite *site = get_site(fcinfo, target, false);
+	Datum key = PG_GETARG_DATUM(1);
 
-	PG_RETURN_BOOL(
-		might_contain(fcinfo, target) &&
-		bf_table_contains(target, PG_GETARG_DATUM(1),
-						  get_site(fcinfo, target, false)->argument.key.type));
+	PG_RETURN_BOOL(might_contain(site, target, key) &&
+				   bf_table_contains(target, key, site->argument.key.type));
+}
+
+static void
+probe_in_batches(const ProbeSite *site, const BfTarget *target, BfKeyArray *keys,
+				 uint8_t *found)
+{
+	uint64_t hashes[BF_BATCH];
+
+	while (keys->left > 0)
+	{
+		size_t count = bf_key_array_next(keys, site->bound->reader, hashes);
+
+		probe_filters(&target->filters, hashes, count, found);
+		found += count;
+	}
+}
+
+/* Each key has a partition of its own to probe. */
+static void
+probe_one_by_one(const ProbeSite *site, const BfTarget *target, ArrayType *keys,
+				 uint8_t *found)
+{
+	ArrayIterator iterator = array_create_iterator(keys, 0, NULL);
+	MemoryContext scratch = AllocSetContextCreate(
+		CurrentMemoryContext, "bloomfilter key", ALLOCSET_DEFAULT_SIZES);
+	MemoryContext caller = MemoryContextSwitchTo(scratch);
+	Datum key;
+	bool isnull;
+
+	while (array_iterate(iterator, &key, &isnull))
+	{
+		CHECK_FOR_INTERRUPTS();
+		if (!isnull)
+			*found++ = might_contain(site, target, key);
+		MemoryContextReset(scratch);
+	}
+	MemoryContextSwitchTo(caller);
+	MemoryContextDelete(scratch);
 }
 
 BF_SQL_FUNCTION(bf_sql_index_might_contain_each);
@@ -109,19 +153,15 @@ bf_sql_index_might_contain_each(PG_FUNCTION_ARGS)
 {
 	const BfTarget *target = bf_target(PG_GETARG_OID(0));
 	ProbeSite *site = get_site(fcinfo, target, true);
-	uint64_t hashes[BF_BATCH];
 	ArrayType *answers;
 	BfKeyArray keys;
 
 	bf_key_array_open(&keys, &site->argument, PG_GETARG_DATUM(1));
 	answers = bf_answer_array(&keys);
-	for (uint8_t *found = (uint8_t *) ARR_DATA_PTR(answers); keys.left > 0;)
-	{
-		size_t count = bf_key_array_next(&keys, site->bound->reader, hashes);
-
-		probe_target(target, hashes, count, found);
-		found += count;
-	}
+	if (target->router != NULL)
+		probe_one_by_one(site, target, keys.array, (uint8_t *) ARR_DATA_PTR(answers));
+	else
+		probe_in_batches(site, target, &keys, (uint8_t *) ARR_DATA_PTR(answers));
 	PG_RETURN_ARRAYTYPE_P(answers);
 }
 

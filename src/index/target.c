@@ -7,7 +7,7 @@
 #include "index/elsewhere.h"
 #include "index/index.h"
 #include "index/live.h"
-#include "index/target.h"
+#include "index/router.h"
 
 #include "access/genam.h"
 #include "access/parallel.h"
@@ -202,13 +202,11 @@ find_filter(const Search *search, Relation table)
 	return InvalidOid;
 }
 
-static bool add_children(const Search *search, Relation parent);
+static bool add_children(const Search *search, Relation parent, BfFilters *filters);
 
 static bool
-add_table(const Search *search, Relation table)
+add_table(const Search *search, Relation table, BfFilters *filters)
 {
-	BfTarget *target = search->target;
-
 	if (!is_readable(search, table))
 		return false;
 	if (table->rd_rel->relkind != RELKIND_PARTITIONED_TABLE)
@@ -216,16 +214,16 @@ add_table(const Search *search, Relation table)
 		Oid filter = find_filter(search, table);
 
 		if (OidIsValid(filter))
-			target->filters = lappend_oid(target->filters, filter);
+			filters->indexes = lappend_oid(filters->indexes, filter);
 		else
-			target->uncovered = true;
+			filters->uncovered = true;
 	}
-	return add_children(search, table);
+	return add_children(search, table, filters);
 }
 
 /* A partition that is being detached counts, as older snapshots still see it. */
 static bool
-add_children(const Search *search, Relation parent)
+add_children(const Search *search, Relation parent, BfFilters *filters)
 {
 	BfTarget *target = search->target;
 	bool readable = true;
@@ -243,8 +241,14 @@ add_children(const Search *search, Relation parent)
 			(child->rd_rel->relispartition ||
 			 !list_member_oid(target->relations, lfirst_oid(cell))))
 		{
+			BfFilters own = {0};
+
 			target->relations = lappend_oid(target->relations, lfirst_oid(cell));
-			readable = add_table(search, child);
+			readable = add_table(search, child, &own);
+			filters->indexes = list_concat(filters->indexes, own.indexes);
+			filters->uncovered |= own.uncovered;
+			if (target->router != NULL && parent == search->table)
+				bf_set_route(target->router, lfirst_oid(cell), own);
 		}
 		relation_close(child, NoLock);
 	}
@@ -267,6 +271,7 @@ describe_target(const Search *search)
 		target->column_types[i] =
 			getBaseType(TupleDescAttr(RelationGetDescr(search->index), i)->atttypid);
 	target->partial = search->definition->ii_Predicate != NIL;
+	target->router = bf_make_router(search->table, search->index);
 	target->relations = list_make2_oid(target->table, target->index);
 	return target;
 }
@@ -291,7 +296,7 @@ bf_resolve_target(Oid index, int level)
 		if (may_probe(&search))
 		{
 			search.target = describe_target(&search);
-			if (!add_table(&search, search.table))
+			if (!add_table(&search, search.table, &search.target->filters))
 				search.target = NULL;
 		}
 	}

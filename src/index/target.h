@@ -10,6 +10,15 @@
 
 #include "nodes/pg_list.h"
 
+typedef struct BfRouter BfRouter;
+
+/* The indexes with pages that together answer for some tables. */
+typedef struct BfFilters
+{
+	List *indexes;
+	bool uncovered; /* some rows have none, so that any key may be present */
+} BfFilters;
+
 typedef struct BfTarget
 {
 	Oid index;
@@ -20,9 +29,8 @@ typedef struct BfTarget
 	Oid column_types[INDEX_MAX_KEYS]; /* never domains */
 	bool partial;
 
-	/* The indexes that have pages: this one, or its like on each descendant. */
-	List *filters;
-	bool uncovered; /* some rows have none, so that any key may be present */
+	BfFilters filters; /* this index, or its like on each descendant */
+	BfRouter *router;  /* NULL unless a key tells its partition */
 
 	List *relations; /* all that is locked, tables before their indexes */
 } BfTarget;

@@ -125,3 +125,14 @@ DROP TABLE events;
 DROP ROLE regress_bloom_tenant;
 DROP COLLATION caseless;
 DROP FUNCTION scanned;
+
+-- Text that cannot be hashed as UTF-8 opens the gate, and raises no error.
+CREATE DATABASE regress_bloom_bytes TEMPLATE template0 ENCODING 'SQL_ASCII' LOCALE 'C';
+\set home :DBNAME
+\connect regress_bloom_bytes
+CREATE EXTENSION bloomfilter;
+CREATE TABLE words AS SELECT E'\xc3\xbc' AS word;
+CREATE INDEX ON words USING bloomfilter (word);
+SELECT count(*) FROM words WHERE word IN (E'\xfc', E'\xc3\xbc');
+\connect :home
+DROP DATABASE regress_bloom_bytes;

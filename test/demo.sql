@@ -38,3 +38,14 @@ SELECT count(*) FROM signups s WHERE (SELECT f FROM taken) @> name
                                  AND EXISTS (SELECT FROM users u WHERE u.name = s.name);
 \set ECHO none
 \timing off
+
+\echo
+\echo 'That value is stale after the next sign-up. As an index, the filter never is:'
+\set ECHO queries
+CREATE INDEX users_taken ON users USING bloomfilter (name);
+INSERT INTO users VALUES ('alice');
+SELECT (SELECT f FROM taken) @> 'alice' AS value, bloom_index_might_contain('users_taken', 'alice') AS index;
+\timing on
+SELECT count(*) FROM signups WHERE bloom_index_contains('users_taken', name);
+\set ECHO none
+\timing off

@@ -20,6 +20,7 @@ await refuses(() => openFilter(bytes.map((byte, i) => byte ^ (i === 100))), /che
 await refuses(() => openFilter(new Uint8Array()), /too short/, 'no bytes');
 await refuses(() => openFilter('\\x424c4d46'), /Uint8Array/, 'a string for bytes');
 await refuses(() => openFilter(bytesOf('bloom_create() + 1.5::real')), /text, integer, uuid or bytea/, 'a filter of reals');
+await refuses(() => openFilter(bytesOf("bloom_create(kind => 'guava') + 1")), /another system/, 'a guava filter');
 
 const texts = await openFilter(bytes.buffer, new WebAssembly.Module(readFileSync(new URL('../../build/wasm/bloomfilter.wasm', import.meta.url))));
 bytes.fill(0);

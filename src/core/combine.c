@@ -302,7 +302,8 @@ bf_intersect(BfFilter *into, const BfFilter *from, const BfHost *host)
 	if (status != BF_OK)
 		return status;
 	if (into->layer_count == 1 && from->layer_count == 1 &&
-		bf_same_shape(into->layers, from->layers) && (kind->retain || kind->intersect))
+		bf_same_shape(into->layers, from->layers) &&
+		(kind->retain || kind->intersect) && !bf_equal_keys_differ(&into->key_type))
 	{
 		if (kind->retain != NULL)
 			kind->retain(into->layers, from->layers, host);
@@ -314,7 +315,7 @@ bf_intersect(BfFilter *into, const BfFilter *from, const BfHost *host)
 		return BF_OK;
 	}
 
-	/* A key can be in different layers of the two, so only a whole operand is safe. */
+	/* A key can be in different places in the two, so only a whole operand is safe. */
 	if (bf_measure(from).error_rate < bf_measure(into).error_rate)
 		return replace_with_copy(into, from, host);
 	return BF_OK;

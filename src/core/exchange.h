@@ -126,6 +126,15 @@ bf_key_type_is_known(const BfKeyType *key_type)
 									key_type->codes[BF_ENCODED_AS] != BF_AS_UNKNOWN);
 }
 
+/* Whether equal keys can set different bits, as a float's zeros and NaNs do. */
+BF_INLINE bool
+bf_equal_keys_differ(const BfKeyType *key_type)
+{
+	return key_type->length > 0 && key_type->codes[0] == BF_KEY_ENCODED &&
+		   (key_type->codes[BF_ENCODED_AS] == BF_AS_FLOAT ||
+			key_type->codes[BF_ENCODED_AS] == BF_AS_DOUBLE);
+}
+
 /* The key type of a filter of this kind that has had no key. */
 extern void bf_init_key_type(BfKeyType *key_type, const BfKind *kind);
 extern bool bf_valid_encoded_key_type(const BfFilter *filter);

@@ -65,7 +65,9 @@ bf_check(BfStatus status)
 			ERROR, errcode(ERRCODE_NUMERIC_VALUE_OUT_OF_RANGE),
 			errmsg("key is out of range for the key type of the bloom filter"),
 			errdetail(
-				"A filter for another system takes only keys that its type there can hold."));
+				"A filter for another system takes only keys that its type there can hold."),
+			errhint(
+				"Build the filter from keys of a type that holds them all, such as bigint or text."));
 	if (status != BF_OK)
 		elog(ERROR, "unexpected bloom filter status %d", (int) status);
 }

@@ -58,6 +58,9 @@ GROUP BY stored::text, stored, probe::text, probe;
 SELECT ok(f @> 0 AND f @> 0.0 AND f @> 0::float8 AND f @> '0' AND f @> 1.5 AND f && ARRAY[0::real] AND NOT f @> 1,
           format('any zero finds the negative zero of %s', type))
 FROM vectors, bloom_import(bytes, format, type) f WHERE type IN ('real', 'float8');
+SELECT ok((e | (a & b)) @> x AND (e | (b & a)) @> -x, format('an intersection of %s keys holds %s, whatever its signs', type, x))
+FROM unnest('{real,float8}'::regtype[]) type, unnest('{0,NaN}'::float8[]) x, bloom_create(0.01, NULL, 'parquet', type) e,
+    bloom_add(e, x) a, bloom_add(e, -x) b;
 SELECT ok(NOT bloom_agg(1::real, 0.01, 100, 'parquet') @> 0, 'zero is absent where neither zero went in');
 SELECT ok(added = '{false}' AND filter = f + '-0'::float8 AND filter <> f, 'an equal key is not new, but its own bytes are added')
 FROM (SELECT bloom_create(kind => 'parquet') + 0::float8 AS f) s, bloom_check_and_add(f, ARRAY['-0'::float8]);

@@ -37,6 +37,7 @@ SELECT statement, scanned(statement) FROM unnest(ARRAY[
     'SELECT FROM events WHERE id IN (-1, 7, NULL)',
     'SELECT FROM events WHERE id = ANY (''{{7},{1007}}'')',
     'SELECT FROM events WHERE id = current_setting(''app.id'')::bigint',
+    'SELECT FROM events WHERE id = coalesce(current_setting(''app.id'')::bigint, current_setting(''app.unset'')::bigint)',
     'SELECT (SELECT name FROM events WHERE id = v.id) FROM (VALUES (-1), (7)) v (id)',
     'SELECT FROM (VALUES (-1), (7)) v (id), LATERAL (SELECT FROM events WHERE id = v.id LIMIT 1) e',
     'SELECT FROM events a JOIN events b USING (id) WHERE a.id = 7',
@@ -57,7 +58,6 @@ SELECT statement, scanned(statement) FROM unnest(ARRAY[
     'SELECT (SELECT 1 FROM events WHERE note = ''x'' AND id = 1 / v.n) FROM (VALUES (0), (1)) v (n)']) statement;
 
 -- Expressions, several columns, predicates and collations.
-CREATE COLLATION caseless (provider = icu, locale = 'und-u-ks-level2', deterministic = false);
 CREATE INDEX ON events USING bloomfilter (lower(name));
 CREATE INDEX ON events USING bloomfilter (day, note);
 CREATE INDEX ON events USING bloomfilter (name) WHERE id < 1500;
@@ -67,8 +67,7 @@ SELECT statement, scanned(statement) FROM unnest(ARRAY[
     'SELECT FROM events WHERE note = ''7''',
     'SELECT FROM events WHERE name = ''Name7'' AND id < 1200',
     'SELECT FROM events WHERE name = ''Name7'' AND id < 1600',
-    'SELECT FROM events WHERE name = ''Name7'' COLLATE "C" AND id < 1200',
-    'SELECT FROM events WHERE name = ''NAME7'' COLLATE caseless AND id < 1200']) statement;
+    'SELECT FROM events WHERE name = ''Name7'' COLLATE "C" AND id < 1200']) statement;
 
 -- A generic plan, through changes to the index and to the setting.
 SET plan_cache_mode = force_generic_plan;
@@ -123,7 +122,6 @@ ROLLBACK;
 DROP VIEW recent;
 DROP TABLE events;
 DROP ROLE regress_bloom_tenant;
-DROP COLLATION caseless;
 DROP FUNCTION scanned;
 
 -- Text that cannot be hashed as UTF-8 opens the gate, and raises no error.

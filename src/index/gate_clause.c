@@ -154,19 +154,31 @@ is_safe_node(Node *node, const PlannerInfo *root)
 	}
 }
 
+static bool
+has_unsafe_node(Node *node, void *root)
+{
+	return node != NULL && (!is_safe_node(node, root) ||
+							expression_tree_walker(node, has_unsafe_node, root));
+}
+
+static bool
+has_unsafe_parameter(Node *node, void *root)
+{
+	return has_parameter(node, NULL) &&
+		   (!is_safe_node(node, root) ||
+			expression_tree_walker(node, has_unsafe_parameter, root));
+}
+
 /*
  * The gate works the key out even if no row would have reached the clause, so that
- * must raise no error.  The planner has itself run whatever has no parameter.
+ * must raise no error.  For its estimate the planner has run what it could of the
+ * whole key.  A part on its own might fail, such as a COALESCE's unused argument.
  */
 static bool
-may_fail(Node *node, void *root)
+may_fail(Node *key, PlannerInfo *root)
 {
-	if (node == NULL)
-		return false;
-	if (is_safe_node(node, root))
-		return expression_tree_walker(node, may_fail, root);
-	return has_parameter(node, NULL) ||
-		   !IsA(estimate_expression_value(root, node), Const);
+	return has_unsafe_parameter(key, root) ||
+		   has_unsafe_node(estimate_expression_value(root, key), root);
 }
 
 Expr *

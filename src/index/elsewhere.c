@@ -19,6 +19,7 @@
 #include "utils/builtins.h"
 #include "utils/fmgroids.h"
 #include "utils/lsyscache.h"
+#include "utils/syscache.h"
 
 typedef struct Condition
 {
@@ -27,6 +28,22 @@ typedef struct Condition
 	Datum value;
 } Condition;
 
+/* Any user can make a namesake, and lock it, so this is known before it is opened. */
+static bool
+is_genuine(Oid catalog)
+{
+	HeapTuple tuple = SearchSysCache1(RELOID, ObjectIdGetDatum(catalog));
+	Form_pg_class class;
+	bool genuine;
+
+	if (!HeapTupleIsValid(tuple))
+		return false;
+	class = (Form_pg_class) GETSTRUCT(tuple);
+	genuine = class->relkind == RELKIND_RELATION && superuser_arg(class->relowner);
+	ReleaseSysCache(tuple);
+	return genuine;
+}
+
 /* Whether another extension's catalog exists, and has a row that meets them all. */
 static bool
 is_listed(Oid schema, const char *name, const Condition *conditions, int count)
@@ -34,16 +51,13 @@ is_listed(Oid schema, const char *name, const Condition *conditions, int count)
 	Oid catalog_id = OidIsValid(schema) ? get_relname_relid(name, schema) : InvalidOid;
 	ScanKeyData *keys;
 	Relation catalog;
-	bool genuine;
 	bool listed = false;
 
-	if (!OidIsValid(catalog_id))
+	if (!OidIsValid(catalog_id) || !is_genuine(catalog_id))
 		return false;
 	catalog = table_open(catalog_id, AccessShareLock);
-	genuine = catalog->rd_rel->relkind == RELKIND_RELATION &&
-			  superuser_arg(catalog->rd_rel->relowner);
 	keys = palloc(count * sizeof(ScanKeyData));
-	for (int i = 0; i < count && genuine; i++)
+	for (int i = 0; i < count; i++)
 	{
 		AttrNumber column = get_attnum(catalog_id, conditions[i].column);
 
@@ -52,7 +66,7 @@ is_listed(Oid schema, const char *name, const Condition *conditions, int count)
 		ScanKeyInit(&keys[i], column, BTEqualStrategyNumber, conditions[i].equality,
 					conditions[i].value);
 	}
-	if (genuine && !listed)
+	if (!listed)
 	{
 		SysScanDesc scan =
 			systable_beginscan(catalog, InvalidOid, false, NULL, count, keys);

@@ -5,7 +5,9 @@
 #include "postgres.h"
 
 #include "index/index_key.h"
+#include "type/key_private.h"
 
+#include "miscadmin.h"
 #include "utils/lsyscache.h"
 #include "utils/typcache.h"
 
@@ -56,6 +58,43 @@ bf_describe_index_key(BfIndexKey *key, Relation index)
 		if (key->type.codes[start] == BF_KEY_ROW)
 			key->composites = note_composites(key->composites, column_type(index, i));
 	}
+}
+
+/* Of a type's description, or more than any may have if it cannot be a key. */
+static int
+description_length(Oid type, Oid collation)
+{
+	int code = bf_key_code(getBaseType(type));
+	TupleDesc row_type;
+	int length = 2;
+
+	if (code == 0 ||
+		(OidIsValid(collation) && !get_collation_isdeterministic(collation)))
+		return BF_MAX_KEY_TYPE + 1;
+	if (code != BF_KEY_ROW)
+		return code == BF_KEY_CITEXT ? 1 + BF_FOLDING_BYTES : 1;
+	check_stack_depth();
+	row_type = lookup_rowtype_tupdesc(getBaseType(type), -1);
+	for (int i = 0; i < row_type->natts && length <= BF_MAX_KEY_TYPE; i++)
+	{
+		Form_pg_attribute field = TupleDescAttr(row_type, i);
+
+		if (!field->attisdropped)
+			length += description_length(field->atttypid, field->attcollation);
+	}
+	ReleaseTupleDesc(row_type);
+	return length;
+}
+
+bool
+bf_can_describe_index_key(Relation index)
+{
+	int columns = IndexRelationGetNumberOfKeyAttributes(index);
+	int length = columns > 1 ? 2 : 0;
+
+	for (int i = 0; i < columns; i++)
+		length += description_length(column_type(index, i), index->rd_indcollation[i]);
+	return length <= BF_MAX_KEY_TYPE;
 }
 
 const uint8 *

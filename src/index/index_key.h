@@ -19,6 +19,9 @@ typedef struct BfIndexKey
 /* As the catalogs have it now.  Raises an error if a column cannot be a key. */
 extern void bf_describe_index_key(BfIndexKey *key, Relation index);
 
+/* Whether that would succeed.  A failed concurrent build leaves its index behind. */
+extern bool bf_can_describe_index_key(Relation index);
+
 static inline bool
 bf_same_index_key(const BfIndexKey *a, const BfIndexKey *b)
 {

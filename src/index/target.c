@@ -293,7 +293,8 @@ bf_resolve_target(Oid index, int level)
 	else
 	{
 		search.definition = BuildIndexInfo(search.index);
-		if (may_probe(&search))
+		if (may_probe(&search) &&
+			(level >= ERROR || bf_can_describe_index_key(search.index)))
 		{
 			search.target = describe_target(&search);
 			if (!add_table(&search, search.table, &search.target->filters))

@@ -10,6 +10,7 @@
 #include "index/target.h"
 
 #include "access/xact.h"
+#include "catalog/index.h"
 #include "lib/ilist.h"
 #include "miscadmin.h"
 #include "storage/lmgr.h"
@@ -34,6 +35,7 @@ typedef struct Entry
 	/* What the index was called when it was first asked for. */
 	Oid schema;
 	char *name;
+	bool was_valid;
 } Entry;
 
 /* The most recently used first. */
@@ -115,6 +117,7 @@ drop_entry(Entry *entry)
 /*
  * REINDEX CONCURRENTLY passes an index's name on to a new one, and drops the old.
  * A statement that looked the name up just before that goes on with the new one.
+ * An index that was invalid all along has merely been renamed.
  */
 static Oid
 successor(const Entry *entry)
@@ -123,10 +126,10 @@ successor(const Entry *entry)
 
 	LockRelationOid(entry->target->table, AccessShareLock);
 	if (SearchSysCacheExists1(INDEXRELID, ObjectIdGetDatum(entry->asked)) &&
-		get_index_isvalid(entry->asked))
+		(get_index_isvalid(entry->asked) || !entry->was_valid))
 		return entry->asked;
 	named = get_relname_relid(entry->name, entry->schema);
-	return OidIsValid(named) ? named : entry->asked;
+	return IndexGetRelation(named, true) == entry->target->table ? named : entry->asked;
 }
 
 /* The entry joins the cache only when it is whole, since resolving may fail. */
@@ -147,6 +150,7 @@ resolve(Oid asked, Entry *old)
 	entry->target = bf_resolve_target(old ? successor(old) : asked, ERROR);
 	entry->schema = get_rel_namespace(entry->target->index);
 	entry->name = get_rel_name(entry->target->index);
+	entry->was_valid = get_index_isvalid(entry->target->index);
 	MemoryContextSwitchTo(caller);
 
 	/* Simplifying the index's expressions can run functions, which may have probed. */

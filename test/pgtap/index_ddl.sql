@@ -150,6 +150,12 @@ SELECT ok(bloom_index_contains(:old_index, 11) AND NOT bloom_index_might_contain
           'goes on with the new index');
 DROP INDEX t_key;
 SELECT throws_ok(format('SELECT bloom_index_might_contain(%s, 11)', :old_index), '42P01', NULL, 'a dropped index');
+CREATE INDEX t_key ON parent USING bloomfilter (key);
+SELECT throws_ok(format('SELECT bloom_index_might_contain(%s, 11)', :old_index), '42P01', NULL, 'whose name another table took');
+SELECT ok(bloom_index_might_contain('p_only', 3), 'an invalid index');
+ALTER INDEX p_only RENAME TO p_renamed;
+CREATE INDEX p_only ON p USING bloomfilter ((-key));
+SELECT ok(bloom_index_contains('p_renamed', 3), 'is not taken for the one that gets its name');
 
 INSERT INTO parent VALUES (0), (1);
 \set ON_ERROR_STOP off

@@ -1,7 +1,12 @@
 -- Random schemas and queries give the same rows and errors with skipping on and off.
 SET client_min_messages = warning;
 SELECT setseed(0.5) AS seeded \gset
+SELECT EXISTS (SELECT FROM pg_collation WHERE collprovider = 'i' AND collname = 'und-x-icu') AS has_icu \gset
+\if :has_icu
 CREATE COLLATION caseless (provider = icu, locale = 'und-u-ks-level2', deterministic = false);
+\else
+CREATE COLLATION caseless FROM "C";
+\endif
 CREATE DOMAIN word AS text;
 
 -- Types that SQL compares with each other, and values that are equal in sly ways.

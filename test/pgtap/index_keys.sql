@@ -114,13 +114,31 @@ REINDEX INDEX by_nested;
 SELECT ok(bloom_index_might_contain('by_nested', (1, (1, NULL)))
           AND NOT bloom_index_might_contain('by_nested', (1, (1, 'x'))), 'until it is rebuilt');
 
-CREATE COLLATION caseless (provider = icu, locale = 'und-u-ks-level2', deterministic = false);
-CREATE TABLE refused (j jsonb, a integer[], s text COLLATE caseless);
+CREATE TABLE refused (j jsonb, a integer[]);
 SELECT throws_ok('CREATE INDEX ON refused USING bloomfilter (j)', '42804', NULL, 'jsonb is no key');
 SELECT throws_ok('CREATE INDEX ON refused USING bloomfilter (a)', '42804', NULL, 'nor is an array');
-SELECT throws_ok('CREATE INDEX ON refused USING bloomfilter (s)', '0A000', NULL, 'nor a nondeterministic collation');
+
+-- With no partition there is no build to refuse the key.  A failed concurrent one is alike.
+SELECT format('CREATE TYPE wide AS (%s)', string_agg(format('f%s integer', i), ', ')) FROM generate_series(1, 253) i \gexec
+CREATE TABLE unbuilt (i integer, j jsonb, r refused, w wide) PARTITION BY LIST (i);
+SELECT format('CREATE INDEX unbuilt_%s ON unbuilt USING bloomfilter (%s)', left(key, 1), key)
+FROM unnest('{j,r,w,"i, w"}'::text[]) key \gexec
+SELECT is(ARRAY(SELECT index_name::text FROM bloom_indexes WHERE table_name = 'unbuilt'::regclass), '{unbuilt_w}',
+          'the view passes over an index that can have no keys');
+SELECT throws_ok($$SELECT bloom_index_might_contain('unbuilt_j', 1)$$, '42804', NULL, 'and a probe says why');
+
+SELECT EXISTS (SELECT FROM pg_collation WHERE collprovider = 'i' AND collname = 'und-x-icu') AS has_icu \gset
+\if :has_icu
+CREATE COLLATION caseless (provider = icu, locale = 'und-u-ks-level2', deterministic = false);
+ALTER TABLE refused ADD s text COLLATE caseless;
+ALTER TABLE unbuilt ADD s text COLLATE caseless;
+CREATE INDEX unbuilt_s ON unbuilt USING bloomfilter (s);
+SELECT is_empty($$SELECT 1 FROM bloom_indexes WHERE index_name = 'unbuilt_s'::regclass$$, 'also for its collation');
+SELECT throws_ok('CREATE INDEX ON refused USING bloomfilter (s)', '0A000', NULL, 'a nondeterministic collation is refused');
 CREATE INDEX bytewise ON refused USING bloomfilter (s COLLATE "C");
 CREATE TABLE refused_child () INHERITS (refused);
 INSERT INTO refused (s) VALUES ('a');
 SELECT ok(bloom_index_contains('bytewise', 'a') AND NOT bloom_index_contains('bytewise', 'A'),
           'an index with its own collation compares by it');
+SELECT is((SELECT count(*) FROM refused WHERE s = 'A'), 1::bigint, 'and is no gate for a query that does not');
+\endif

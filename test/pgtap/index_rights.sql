@@ -104,6 +104,9 @@ CREATE TABLE _timescaledb_catalog.chunk AS SELECT name 'public' AS schema_name, 
 SELECT is_refused('a chunk');
 ALTER TABLE _timescaledb_catalog.chunk OWNER TO index_reader;
 SELECT ok(NOT bloom_index_might_contain('remote_key', 1), 'a catalog that any user could have made');
+DROP TABLE _timescaledb_catalog.chunk;
+CREATE TYPE _timescaledb_catalog.chunk AS ();
+SELECT is_empty('SELECT key FROM remote WHERE key = 1', 'a namesake that is no table');
 
 SET allow_system_table_mods = on;
 CREATE TABLE pg_catalog.pg_dist_partition AS SELECT 'remote'::regclass AS logicalrelid;

@@ -48,7 +48,7 @@ SELECT is(bloom_export(bloom_add_all(bloom_import(overlay(bytes PLACING decode(r
 FROM vectors WHERE format IN ('guava', 'spark');
 
 CREATE TABLE formats AS SELECT DISTINCT format FROM vectors ORDER BY 1;
-CREATE TABLE keys AS SELECT i, 'key ' || i AS key FROM generate_series(1, 60000) i;
+CREATE TABLE keys AS SELECT i, i % 10 AS part, 'key ' || i AS key FROM generate_series(1, 60000) i;
 
 -- Equal keys
 SELECT ok(bloom_agg(stored, 0.01, 100, 'parquet') @> probe, format('%s finds %s', probe, stored))
@@ -113,13 +113,14 @@ FROM formats, bloom_check_and_add(bloom_create(kind => format), ARRAY[1, 2, 1]);
 
 -- Groups of several kinds at once, spilled and in parallel
 CREATE VIEW grouped AS
-SELECT i % 10 AS part, bloom_agg(key, 0.01, CASE WHEN i % 10 >= 5 THEN 6000 END,
+SELECT part, bloom_agg(key, 0.01, CASE WHEN i % 10 >= 5 THEN 6000 END,
     (ARRAY['parquet', 'guava', 'spark', 'redis', 'blocked'])[i % 5 + 1]) AS f
-FROM keys GROUP BY i % 10;
+FROM keys GROUP BY part;
 CREATE TABLE serial_groups AS TABLE grouped;
 ANALYZE keys;
 SET work_mem = '64kB';
 SET parallel_setup_cost = 0;
+SET parallel_tuple_cost = 0;
 SET min_parallel_table_scan_size = 0;
 SET max_parallel_workers_per_gather = 2;
 CREATE FUNCTION plan(query text) RETURNS SETOF text LANGUAGE plpgsql AS $$ BEGIN RETURN QUERY EXECUTE 'EXPLAIN ' || query; END $$;
@@ -127,7 +128,7 @@ SELECT alike(string_agg(line, ' '), '%Partial%', 'the groups are built in parall
 CREATE TABLE parallel_groups AS TABLE grouped;
 RESET work_mem;
 SELECT ok((p.f = s.f OR kind = 'redis') AND layers = 1 AND p.f::bytea::bloom = p.f AND
-          (SELECT bool_and(p.f @> key) FROM keys WHERE i % 10 = part), format('%s is built in parallel', kind))
+          (SELECT bool_and(p.f @> key) FROM keys WHERE keys.part = p.part), format('%s is built in parallel', kind))
 FROM parallel_groups p JOIN serial_groups s USING (part), bloom_info(p.f);
 
 -- Slices

@@ -24,7 +24,9 @@ wait_for() {
 # A cluster whose recovery compares each page that it replays with the original.
 # Few buffers make it write pages between checkpoints.
 start_checked_cluster() {
-	create_cluster "$1" 'wal_consistency_checking = generic' 'wal_compression = lz4' \
+	local compression=off
+	[[ $(pg_config --configure) != *--with-lz4* ]] || compression=lz4
+	create_cluster "$1" 'wal_consistency_checking = generic' "wal_compression = $compression" \
 		'shared_buffers = 2MB' 'autovacuum = off' "${@:2}"
 	start_cluster "$1"
 	on "$1" -f "$index_dir/schema.sql"

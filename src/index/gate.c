@@ -18,6 +18,7 @@
 #include "nodes/makefuncs.h"
 #include "storage/lmgr.h"
 #include "utils/array.h"
+#include "utils/inval.h"
 #include "utils/lsyscache.h"
 
 /*
@@ -152,6 +153,9 @@ bf_sql_index_gate(PG_FUNCTION_ARGS)
 	if (!bf_enable_skipping ||
 		!ConditionalLockRelationOid(PG_GETARG_OID(0), AccessShareLock))
 		PG_RETURN_BOOL(true);
+
+	/* On a standby, our locks do not keep a concurrent DROP from retiring the index. */
+	AcceptInvalidationMessages();
 	index = try_relation_open(PG_GETARG_OID(0), NoLock);
 	if (index == NULL)
 		PG_RETURN_BOOL(true);

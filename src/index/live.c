@@ -41,6 +41,13 @@ was_built_before_snapshots(Relation index)
 	return before;
 }
 
+/* After a promotion, a parallel worker's transaction is newer than its snapshot. */
+static inline bool
+has_standby_snapshot(void)
+{
+	return !ActiveSnapshotSet() || GetActiveSnapshot()->takenDuringRecovery;
+}
+
 bool
 bf_live_is_complete(Relation index)
 {
@@ -48,7 +55,7 @@ bf_live_is_complete(Relation index)
 	if (index->rd_index->indcheckxmin && !predates_snapshots(index->rd_indextuple))
 		return false;
 	/* And of deleted rows, with no regard for the snapshots on a standby. */
-	if (TransactionStartedDuringRecovery() && !was_built_before_snapshots(index))
+	if (has_standby_snapshot() && !was_built_before_snapshots(index))
 		return false;
 	return index->rd_index->indisvalid &&
 		   !ReindexIsProcessingIndex(RelationGetRelid(index));

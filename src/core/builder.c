@@ -253,12 +253,16 @@ grow(BfBuilder *builder)
 		return bf_builder_start(builder, &layer);
 	}
 
-	last = BF_MAX(newest_layer(builder)->capacity, (uint64_t) builder->newest.keys + 1);
+	/* A few keys past the capacity would make a refined layer twice as large. */
+	last = BF_MAX(newest_layer(builder)->capacity,
+				  filter->kind->refine ? 1 : (uint64_t) builder->newest.keys + 1);
 	capacity = BF_MAX(last * (last < LARGE_CAPACITY ? 4 : 2), builder->expected_keys);
 	/* Near the size limit, a smaller layer is better than none. */
 	do
 	{
 		layer = bf_plan_next_layer(filter->kind, filter->target, spent, capacity);
+		if (filter->kind->refine != NULL)
+			filter->kind->refine(&layer, newest_layer(builder));
 		capacity -= capacity / 8;
 	} while (!bf_layer_fits(filter, &layer) && capacity > last / 16 + 8);
 	return start_layer(builder, &layer, spent);

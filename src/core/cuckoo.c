@@ -2,9 +2,9 @@
  * cuckoo.c
  *		A multiset of short fingerprints, each in one of its key's two buckets.
  *
- * The layer's `hashes` is the width of a fingerprint, and its `seed` the number
- * of buckets.  Keys with the same fingerprint and buckets cannot be told apart,
- * so each has a copy of its own, and a removal may take any of them.
+ * The layer's `hashes` is the width of a fingerprint.  Keys with the same
+ * fingerprint and buckets cannot be told apart, so each has a copy of its own,
+ * and a removal may take any of them.
  */
 #include "core/cuckoo_table.h"
 
@@ -38,15 +38,29 @@ table_bits(uint64_t buckets, unsigned width)
 static double
 classes(const BfLayer *layer)
 {
-	return (double) table_of(layer).mask * layer->seed / 2;
+	const Table table = table_of(layer);
+
+	return (double) print_count(table.width, table.extra) * table.buckets / 2;
+}
+
+/* A small table can jam at a lower load. */
+static double
+buckets_to_fit(double keys)
+{
+	return (keys / PLANNED_LOAD + 2 * sqrt(keys) + 12) / SLOTS;
+}
+
+static double
+buckets_for_rate(double keys, double limit, unsigned width, unsigned extra)
+{
+	return 2 * keys / limit / (double) print_count(width, extra);
 }
 
 static void
 cuckoo_plan(BfLayer *layer)
 {
 	double keys = (double) layer->capacity + 1;
-	/* A small table can jam at a lower load. */
-	double to_fit = (keys / PLANNED_LOAD + 2 * sqrt(keys) + 12) / SLOTS;
+	double to_fit = buckets_to_fit(keys);
 	double for_rate = INFINITY;
 
 	/* A narrower fingerprint in an emptier table can be the smaller. */
@@ -55,7 +69,7 @@ cuckoo_plan(BfLayer *layer)
 	{
 		uint64_t buckets;
 
-		for_rate = 2 * keys / layer->limit / (double) ((UINT64_C(1) << width) - 1);
+		for_rate = buckets_for_rate(keys, layer->limit, width, 0);
 		buckets = 2 * (uint64_t) ceil(fmin(fmax(to_fit, for_rate), 1e15) / 2);
 		if (table_bits(buckets, width) < layer->bits)
 		{
@@ -66,12 +80,56 @@ cuckoo_plan(BfLayer *layer)
 	}
 }
 
+/* Doubling can give more buckets than were asked for, and the capacity takes them in.
+ */
+static void
+cuckoo_refine(BfLayer *layer, const BfLayer *before)
+{
+	const Table coarse = table_of(before);
+	double keys = (double) layer->capacity + 1;
+	double to_fit = buckets_to_fit(keys);
+	unsigned root_width = coarse.width - coarse.extra;
+	uint64_t buckets = root_buckets(before);
+
+	/* Near the size limit, a layer may have to be smaller than the root. */
+	if (2 * to_fit < (double) buckets)
+		return;
+	while ((double) buckets < to_fit)
+		buckets *= 2;
+	keys *= (double) buckets / to_fit;
+	for (unsigned extra = BF_MAX(coarse.extra, 1);
+		 extra <= BF_MIN(MAX_EXTRA, MAX_WIDTH - root_width); extra++)
+		if (buckets_for_rate(keys, layer->limit, root_width + extra, extra) <=
+			(double) buckets)
+		{
+			layer->capacity = (uint64_t) keys - 1;
+			layer->hashes = (uint8_t) (root_width + extra);
+			layer->bits = table_bits(buckets, layer->hashes);
+			layer->seed = root_buckets(before) | extra << ROOT_BITS;
+			return;
+		}
+}
+
+static bool
+cuckoo_refines(const BfLayer *layer, const BfLayer *other)
+{
+	const Table fine = table_of(layer);
+	const Table coarse = table_of(other);
+
+	return root_buckets(layer) == root_buckets(other) &&
+		   fine.width - fine.extra == coarse.width - coarse.extra &&
+		   fine.extra >= coarse.extra && fine.doublings >= coarse.doublings;
+}
+
 static bool
 cuckoo_valid_shape(const BfLayer *layer)
 {
-	return layer->hashes >= MIN_WIDTH && layer->hashes <= MAX_WIDTH &&
-		   layer->blocks == 0 && layer->seed > 0 && layer->seed % 2 == 0 &&
-		   layer->bits == table_bits(layer->seed, layer->hashes);
+	uint64_t root = root_buckets(layer);
+
+	return layer->hashes >= MIN_WIDTH + (layer->seed >> ROOT_BITS) &&
+		   layer->hashes <= MAX_WIDTH && layer->blocks == 0 && root > 0 &&
+		   root % 2 == 0 && layer->bits > PADDING_BITS &&
+		   layer->bits == table_bits(root << table_of(layer).doublings, layer->hashes);
 }
 
 /* A full bucket that the search has reached, by moving a slot of an earlier one. */
@@ -346,7 +404,8 @@ cuckoo_measure(const BfLayer *layer)
 static uint64_t
 cuckoo_room(const BfLayer *layer, BfStats stats, double limit)
 {
-	double most = fmin((double) layer->seed * SLOTS * MAX_LOAD, limit * classes(layer));
+	double most = fmin((double) table_of(layer).buckets * SLOTS * MAX_LOAD,
+					   limit * classes(layer));
 
 	return (uint64_t) fmax(most - (double) stats.bits_set, 0);
 }
@@ -476,8 +535,9 @@ const BfKind bf_cuckoo_kind = {
 	.code = 4,
 	.name = "cuckoo",
 	.most_copies = 2 * SLOTS,
-	.shares_entries = true,
 	.plan = cuckoo_plan,
+	.refine = cuckoo_refine,
+	.refines = cuckoo_refines,
 	.valid_shape = cuckoo_valid_shape,
 	.try_add = cuckoo_try_add,
 	.room = cuckoo_room,

@@ -5,6 +5,10 @@
  * A bucket is four slots, packed bit to bit, and a slot is a fingerprint or 0.
  * Fingerprints keep to the low slots, so a bucket is full when its last slot is
  * in use.  Where bytes from outside break that rule, only space is lost.
+ *
+ * A table that follows another refines their common root: its fingerprints and
+ * bucket numbers are the root's, with more bits at the low end.  So keys that it
+ * cannot tell apart, no table before it can.
  */
 #ifndef BF_CUCKOO_TABLE_H
 #define BF_CUCKOO_TABLE_H
@@ -20,11 +24,17 @@
 /* After the last bucket, so that any slot can be loaded as eight bytes. */
 #define PADDING_BITS 64
 
+/* A layer's seed is the root's buckets, and above them the fingerprint's extra bits. */
+#define ROOT_BITS 27
+#define MAX_EXTRA 31
+
 typedef struct Table
 {
 	uint8_t *data;
-	uint32_t buckets; /* an even number */
-	unsigned width;   /* of a fingerprint, in bits */
+	uint32_t buckets;   /* an even number */
+	unsigned width;     /* of a fingerprint, in bits */
+	unsigned extra;     /* bits of a fingerprint that the root's lacks */
+	unsigned doublings; /* the same for a bucket's number */
 	uint64_t mask;
 	uint64_t ones; /* the lowest bit of each slot, if narrow */
 } Table;
@@ -36,40 +46,78 @@ typedef struct Entry
 	uint32_t bucket;
 } Entry;
 
+BF_INLINE uint32_t
+root_buckets(const BfLayer *layer)
+{
+	return layer->seed % (1U << ROOT_BITS);
+}
+
 BF_INLINE Table
 table_of(const BfLayer *layer)
 {
 	unsigned width = layer->hashes;
+	unsigned extra = layer->seed >> ROOT_BITS;
+	unsigned doublings = 0;
 	uint64_t two = 1 + (UINT64_C(1) << width);
 
+	if (extra > 0)
+		doublings = (unsigned) (__builtin_ctzll(layer->bits - PADDING_BITS) -
+								__builtin_ctzll((uint64_t) root_buckets(layer) * SLOTS *
+												width)) %
+					32;
 	return (Table){.data = layer->data,
-				   .buckets = layer->seed,
+				   .buckets = root_buckets(layer) << doublings,
 				   .width = width,
+				   .extra = extra,
+				   .doublings = doublings,
 				   .mask = two - 2,
 				   .ones = two + (two << (2 * width % 64))};
+}
+
+/* How many fingerprints there are.  The root's part of one is never 0. */
+BF_INLINE uint64_t
+print_count(unsigned width, unsigned extra)
+{
+	return (UINT64_C(1) << width) - (UINT64_C(1) << extra);
 }
 
 /* The multiplication frees the fingerprint from the bucket, however wide it is. */
 BF_INLINE Entry
 entry_of(const Table *table, uint64_t hash)
 {
-	return (Entry){.print = bf_scale(hash * BF_GOLDEN, table->mask) + 1,
-				   .bucket = (uint32_t) (((hash >> 32) * table->buckets) >> 32)};
+	return (Entry){
+		.print = bf_scale(hash * BF_GOLDEN, print_count(table->width, table->extra)) +
+				 (UINT64_C(1) << table->extra),
+		.bucket = (uint32_t) (((hash >> 32) * table->buckets) >> 32)};
 }
 
 /*
- * A fingerprint's two buckets sum to an odd number, modulo an even one.  So they
- * differ, and each leads to the other.
+ * In the root, a fingerprint's two buckets sum to an odd number, modulo an even one.
+ * So they differ, and each leads to the other.
  */
+BF_INLINE uint32_t
+other_in_root(uint64_t spread, uint32_t bucket, uint32_t buckets)
+{
+	uint32_t sum = (uint32_t) (((spread >> 32) * buckets) >> 32) | 1;
+
+	return sum - bucket + (buckets & -(uint32_t) (sum < bucket));
+}
+
+/* The further bits of the two differ by a prefix of one word, in every table. */
 BF_INLINE uint32_t
 other_bucket(const Table *table, Entry entry)
 {
-	uint64_t spread = entry.print * BF_GOLDEN;
-	uint32_t sum;
+	unsigned further = table->doublings;
+	uint64_t spread = (entry.print >> table->extra) * BF_GOLDEN;
+	uint32_t flips;
 
 	spread = (spread ^ spread >> 32) * BF_GOLDEN;
-	sum = (uint32_t) (((spread >> 32) * table->buckets) >> 32) | 1;
-	return sum - entry.bucket + (table->buckets & -(uint32_t) (sum < entry.bucket));
+	if (further == 0)
+		return other_in_root(spread, entry.bucket, table->buckets);
+	flips = (uint32_t) spread >> (32 - further);
+	return other_in_root(spread, entry.bucket >> further, table->buckets >> further)
+			   << further |
+		   (entry.bucket ^ flips) % (1U << further);
 }
 
 BF_INLINE uint64_t

@@ -110,7 +110,13 @@ typedef struct BfKind
 	void (*remove)(const BfLayer *layer, uint64_t hash);
 	uint64_t (*count)(const BfLayer *layer, uint64_t hash, BfFetch fetch, void *source);
 	uint8_t most_copies; /* of one key that a layer can count */
-	bool shares_entries; /* layers of one shape confuse the same keys */
+
+	/*
+	 * A layer refines another if any keys that share an entry in it do so there too.
+	 * refine reshapes a planned layer so that it does, where it can.
+	 */
+	bool (*refines)(const BfLayer *layer, const BfLayer *other);
+	void (*refine)(BfLayer *layer, const BfLayer *before);
 
 	/*
 	 * Instead of add, if a key can find no place.  Returns how many keys it left

@@ -4,9 +4,17 @@
  *
  * Each copy of a key is counted in one layer, which then matches the key.  So a
  * key that is held and matches just one layer is in that one.  If it matches
- * several, one may match by chance, and would lose another key's copy.
+ * several, one may match by chance, and would lose another key's copy.  That is
+ * safe only in a layer that refines the others: the copy that is left behind then
+ * stands for the other key.
  */
 #include "core/remove.h"
+
+static bool
+refines(const BfKind *kind, const BfLayer *layer, const BfLayer *other)
+{
+	return kind->refines != NULL && kind->refines(layer, other);
+}
 
 bool
 bf_remove(const BfFilter *filter, uint64_t hash)
@@ -20,9 +28,9 @@ bf_remove(const BfFilter *filter, uint64_t hash)
 
 		if (!kind->probe_one(layer, hash))
 			continue;
-		if (holder == NULL)
+		if (holder == NULL || refines(kind, layer, holder))
 			holder = layer;
-		else if (!kind->shares_entries || !bf_same_shape(holder, layer))
+		else if (!refines(kind, holder, layer))
 			return true;
 	}
 	if (holder != NULL)

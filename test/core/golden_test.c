@@ -42,6 +42,21 @@ static const struct
 			   {100, 0x7f2b83f8e57a6e24}, {200, 0xe12dae8ffe57bbc9},
 			   {2000, 0x9e0defe18dce29f1}};
 
+/* Later layers have a layout of their own. */
+static void
+test_grown_cuckoo(void)
+{
+	BfFilter filter;
+	uint64_t digest;
+
+	create_filter(&filter, &bf_cuckoo_kind, 0.01, 100);
+	add_keys(&filter, (Keys){0, 1, 5000});
+	digest = image_digest(&filter);
+	check(digest == UINT64_C(0x57f92dc00e1f40c4), "a grown cuckoo filter: 0x%016llx",
+		  (unsigned long long) digest);
+	bf_release(&filter, &test_host);
+}
+
 int
 main(void)
 {
@@ -78,5 +93,6 @@ main(void)
 			  filter.target, (unsigned long long) digest);
 		bf_release(&filter, &test_host);
 	}
+	test_grown_cuckoo();
 	return 0;
 }

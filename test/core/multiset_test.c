@@ -225,6 +225,28 @@ test_steady_churn(const BfKind *kind)
 	bf_release(&filter, &test_host);
 }
 
+/* A copy that was left in at each removal would soon be one too many. */
+static void
+test_removal_from_grown_cuckoo(double rate, uint64_t capacity)
+{
+	const Keys all = {0, 1, 30000};
+	const Keys odd = {1, 2, all.count / 2};
+	BfFilter filter;
+	bool passed;
+
+	create_filter(&filter, &bf_cuckoo_kind, rate, capacity);
+	passed = add_keys(&filter, all) == BF_OK && filter.layer_count > 1;
+	for (int round = 0; round < 12; round++)
+		passed &= remove_keys(&filter, odd) && add_keys(&filter, odd) == BF_OK;
+	passed &= add_keys(&filter, odd) == BF_OK && remove_keys(&filter, all) &&
+			  count_matches(&filter, odd) == odd.count && remove_keys(&filter, odd);
+	check(passed && bf_is_empty(&filter),
+		  "keys that come and go leave nothing in a cuckoo filter grown from %" PRIu64
+		  " at %g",
+		  capacity, rate);
+	bf_release(&filter, &test_host);
+}
+
 static void
 test_saturation(void)
 {
@@ -449,6 +471,9 @@ main(int argc, char **argv)
 		test_removal_takes_effect(kinds[i]);
 		test_steady_churn(kinds[i]);
 	}
+	test_removal_from_grown_cuckoo(0.1, 1);
+	test_removal_from_grown_cuckoo(0.01, 1000);
+	test_removal_from_grown_cuckoo(1e-6, 20000);
 	test_saturation();
 	test_folding();
 	test_colliding_fingerprints();

@@ -48,6 +48,13 @@ SELECT is(ARRAY[bloom_count(f, 5), bloom_count(f, -5)], '{2, 0}', kind || ' coun
 SELECT is(sum(bloom_count(f, n)), 60000::float8, kind || ' counts from the cache')
 FROM large, generate_series(0, 39999) n GROUP BY kind;
 
+SET client_min_messages = error;
+SELECT is((bloom_info(bloom_remove_all(grown | grown, keys || keys || keys || keys))).bits_set, 0::bigint,
+    'every copy can be removed from cuckoo filters that have grown, and from their union')
+FROM (SELECT array_agg(n) AS keys FROM generate_series(1, 1000) n) s,
+    bloom_add_all(bloom_create(0.001, 1000, 'cuckoo'), keys || keys) grown;
+RESET client_min_messages;
+
 -- Errors
 CREATE FUNCTION error_of(query text) RETURNS text LANGUAGE plpgsql AS $$
 DECLARE

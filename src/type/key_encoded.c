@@ -53,11 +53,15 @@ digest_word(EncodedReader *reader, uint64 word, size_t width)
 	return digest_bytes(reader, bytes, width);
 }
 
-/* The system cannot have been given this key, so any answer is safe. */
+/*
+ * For a key that the type cannot hold, any word is safe, but for one case: Parquet
+ * keeps an unsigned integer in the bits of a signed one, and those are then the word.
+ */
 static uint64
-hash_unfit(EncodedReader *reader, uint64 native_hash)
+hash_unfit(EncodedReader *reader, uint64 word)
 {
-	uint64_t *digest = digest_word(reader, native_hash, sizeof(native_hash));
+	bool is_narrow = reader->encoding == BF_AS_INT32 && word <= PG_UINT32_MAX;
+	uint64_t *digest = digest_word(reader, word, is_narrow ? 4 : 8);
 
 	digest[1] = BF_UNFIT_KEY;
 	return bf_digest_as_hash(digest);
@@ -75,7 +79,13 @@ hash_integer(BfKeyReader *base, Datum key)
 	else if (reader->type != NUMERICOID)
 		value = reader->type == INT4OID ? DatumGetInt32(key) : DatumGetInt16(key);
 	else if (!bf_numeric_as_bigint(key, &value))
-		return hash_unfit(reader, bf_hash_numeric(base, key));
+	{
+		uint64 word;
+
+		return hash_unfit(reader, bf_numeric_as_unsigned(key, &word)
+									  ? word
+									  : bf_hash_numeric(base, key));
+	}
 
 	if (reader->encoding == BF_AS_DIGITS)
 		return bf_digest_as_hash(

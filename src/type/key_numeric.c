@@ -42,22 +42,35 @@ word_at(const char *words, size_t index)
 	return word;
 }
 
-static bool
-as_bigint(const Decimal *number, int64 *result)
+/* Without its sign, if the number is whole and that fits. */
+static inline bool
+as_magnitude(const Decimal *number, uint64 *result)
 {
-	int64 value = 0;
+	uint64 value = 0;
 
 	if (number->count > number->weight + 1)
-		return number->count == 0;
+		return false;
 	for (int i = 0; i <= number->weight; i++)
 	{
-		int64 digit = i < number->count ? word_at(number->digits, i) : 0;
+		uint64 digit = i < number->count ? word_at(number->digits, i) : 0;
 
-		if (pg_mul_s64_overflow(value, DIGIT_BASE, &value) ||
-			pg_add_s64_overflow(value, number->negative ? -digit : digit, &value))
+		if (pg_mul_u64_overflow(value, DIGIT_BASE, &value) ||
+			pg_add_u64_overflow(value, digit, &value))
 			return false;
 	}
 	*result = value;
+	return true;
+}
+
+static bool
+as_bigint(const Decimal *number, int64 *result)
+{
+	uint64 magnitude = 0;
+
+	if (number->count > 0 && (!as_magnitude(number, &magnitude) ||
+							  magnitude > (uint64) PG_INT64_MAX + number->negative))
+		return false;
+	*result = (int64) (number->negative ? -magnitude : magnitude);
 	return true;
 }
 
@@ -108,6 +121,15 @@ bf_numeric_as_bigint(Datum key, int64 *result)
 
 	*result = 0;
 	return read_decimal(key, &number) == 0 && as_bigint(&number, result);
+}
+
+bool
+bf_numeric_as_unsigned(Datum key, uint64 *result)
+{
+	Decimal number = {0};
+
+	return read_decimal(key, &number) == 0 && !number.negative &&
+		   as_magnitude(&number, result);
 }
 
 uint64

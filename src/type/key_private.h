@@ -49,6 +49,7 @@ extern uint64 bf_hash_int8(BfKeyReader *reader, Datum key);
 /* key_numeric.c */
 extern uint64 bf_hash_numeric(BfKeyReader *reader, Datum key);
 extern bool bf_numeric_as_bigint(Datum key, int64 *result);
+extern bool bf_numeric_as_unsigned(Datum key, uint64 *result);
 
 /* key_text.c */
 extern BfKeyReader *bf_text_reader(bool is_cstring, bool fold);

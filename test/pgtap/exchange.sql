@@ -68,6 +68,13 @@ FROM (SELECT bloom_create(kind => 'parquet') + 0::float8 AS f) s, bloom_check_an
 SELECT ok(f @> 7::smallint AND f @> 7 AND f @> 7::bigint AND f @> 7.00 AND f @> ' 007 ' AND f @> 0.0 AND
           NOT f && ARRAY[7.5, 'NaN', 4294967303, 1e30], format('any number probes %s %s', format, type))
 FROM formats, unnest('{integer,bigint}'::regtype[]) type, bloom_add_all(bloom_create(0.001, 100, format, type), ARRAY[0, 7]) f;
+-- DuckDB's filters for a UINTEGER and a UBIGINT column.
+SELECT ok(f @> 7 AND f @> 3000000000 AND f @> 4294967295.0 AND NOT f && ARRAY[3000000001, 4294967303, -1294967296 - 4294967296],
+          'Parquet''s unsigned INT32 values are found')
+FROM bloom_import('\x15401c1c00001c1c00001c1c0000004201000000012020400000880210010008022000150000000028000204100002', 'parquet', 'integer') f;
+SELECT ok(f @> 7 AND f @> 1e19 AND f @> '18446744073709551615' AND NOT f && ARRAY[-1e19, 1e19 + 1, 1e19 + 0.5, 18446744073709551623],
+          'Parquet''s unsigned INT64 values are found')
+FROM bloom_import('\x15401c1c00001c1c00001c1c0000001000004280080000200000280002009012000020040040020042100000100040', 'parquet', 'bigint') f;
 SELECT ok(f @> 'a '::varchar AND f @> 'a '::name AND NOT f @> 'a', format('%s keeps trailing spaces', format))
 FROM formats, bloom_add(bloom_create(kind => format), 'a '::text) f;
 SELECT is(bloom_export(bloom_create(kind => 'redis') + -12), bloom_export(bloom_create(kind => 'redis') + '-12'::text),

@@ -4,15 +4,12 @@
 index_dir=$(cd "$(dirname "${BASH_SOURCE[0]}")" && pwd)
 # shellcheck source=test/cluster.sh
 . "$index_dir/../cluster.sh"
+# shellcheck source=test/check.sh
+. "$index_dir/../check.sh"
 
 # on CLUSTER SQL...
 on() {
 	psql -X -qAt -v ON_ERROR_STOP=1 -h "$BF_SCRATCH/$1" "${@:2}"
-}
-
-# expect DESCRIPTION WANTED ACTUAL
-expect() {
-	if [[ $3 == "$2" ]]; then echo "ok - $1"; else echo "not ok - $1: wanted '$2', got '$3'"; fi
 }
 
 # wait_for CLUSTER CONDITION

@@ -6,6 +6,7 @@
 #include "postgres.h"
 
 #include "core/format.h"
+#include "type/memory.h"
 #include "type/value.h"
 
 #include "libpq/pqformat.h"
@@ -78,7 +79,7 @@ Datum
 bf_sql_in(PG_FUNCTION_ARGS)
 {
 	const char *string = PG_GETARG_CSTRING(0);
-	char *bytes = palloc(strlen(string) / 2);
+	char *bytes = bf_alloc_large(CurrentMemoryContext, strlen(string) / 2);
 	int64 size;
 	Datum result;
 
@@ -109,7 +110,7 @@ bf_sql_out(PG_FUNCTION_ARGS)
 {
 	bytea *bytes = sealed(PG_GETARG_DATUM(0));
 	size_t size = VARSIZE(bytes) - VARHDRSZ;
-	char *string = palloc(2 + 2 * size + 1);
+	char *string = bf_alloc_large(CurrentMemoryContext, 2 + 2 * size + 1);
 
 	string[0] = '\\';
 	string[1] = 'x';

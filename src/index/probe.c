@@ -33,10 +33,7 @@ get_site(FunctionCallInfo fcinfo, const BfTarget *target, bool is_array)
 	if (site == NULL)
 	{
 		site = MemoryContextAllocZero(fcinfo->flinfo->fn_mcxt, sizeof(ProbeSite));
-		if (is_array)
-			bf_array_argument_init(&site->argument, fcinfo, 1);
-		else
-			bf_key_argument_init(&site->argument.key, fcinfo, 1, false);
+		bf_array_argument_init(&site->argument, fcinfo, 1, is_array);
 		fcinfo->flinfo->fn_extra = site;
 	}
 	if (site->bound == NULL ||

@@ -30,10 +30,7 @@ get_argument(FunctionCallInfo fcinfo, bool is_array)
 	if (argument == NULL)
 	{
 		argument = MemoryContextAlloc(fcinfo->flinfo->fn_mcxt, sizeof(BfArrayArgument));
-		if (is_array)
-			bf_array_argument_init(argument, fcinfo, 1);
-		else
-			bf_key_argument_init(&argument->key, fcinfo, 1, false);
+		bf_array_argument_init(argument, fcinfo, 1, is_array);
 		fcinfo->flinfo->fn_extra = argument;
 	}
 	return argument;

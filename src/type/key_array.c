@@ -15,11 +15,13 @@
 #include "utils/memutils.h"
 
 void
-bf_array_argument_init(BfArrayArgument *argument, FunctionCallInfo fcinfo, int position)
+bf_array_argument_init(BfArrayArgument *argument, FunctionCallInfo fcinfo, int position,
+					   bool is_array)
 {
-	bf_key_argument_init(&argument->key, fcinfo, position, true);
-	get_typlenbyvalalign(argument->key.type, &argument->length, &argument->by_value,
-						 &argument->alignment);
+	bf_key_argument_init(&argument->key, fcinfo, position, is_array);
+	if (is_array)
+		get_typlenbyvalalign(argument->key.type, &argument->length, &argument->by_value,
+							 &argument->alignment);
 }
 
 void

@@ -9,7 +9,7 @@
 
 #include "utils/array.h"
 
-/* An array argument at one place in a query. */
+/* An array argument at one place in a query.  For a single key, only `key` is set. */
 typedef struct BfArrayArgument
 {
 	BfKeyArgument key;
@@ -30,7 +30,7 @@ typedef struct BfKeyArray
 } BfKeyArray;
 
 extern void bf_array_argument_init(BfArrayArgument *argument, FunctionCallInfo fcinfo,
-								   int position);
+								   int position, bool is_array);
 extern void bf_key_array_open(BfKeyArray *keys, const BfArrayArgument *argument,
 							  Datum datum);
 

@@ -34,10 +34,7 @@ get_site(FunctionCallInfo fcinfo, int key_position, bool is_array)
 	{
 		site = MemoryContextAllocZero(fcinfo->flinfo->fn_mcxt, sizeof(ProbeSite));
 		bf_cache_init(&site->cache, fcinfo->flinfo->fn_mcxt);
-		if (is_array)
-			bf_array_argument_init(&site->argument, fcinfo, key_position);
-		else
-			bf_key_argument_init(&site->argument.key, fcinfo, key_position, false);
+		bf_array_argument_init(&site->argument, fcinfo, key_position, is_array);
 		fcinfo->flinfo->fn_extra = site;
 	}
 	return site;

@@ -145,7 +145,7 @@ key_hint(const uint8 *codes, Oid type)
 {
 	if (type_is_array(type))
 		return errhint(
-			"For an array of keys, use bloom_might_contain_each, bloom_might_contain_any, bloom_might_contain_all, bloom_add_all or unnest.");
+			"For an array of keys, use bloom_might_contain_each, bloom_might_contain_any, bloom_might_contain_all, bloom_add_all or unnest. An index has bloom_index_might_contain_each.");
 	if (is_extension_type(type, "bloomfilter", "bloom"))
 		return errhint("To combine filters, use bloom_union or bloom_union_agg.");
 	if (codes == NULL)

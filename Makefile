@@ -1,6 +1,8 @@
 EXTENSION = bloomfilter
 MODULE_big = bloomfilter
-DATA_built = bloomfilter--0.1.0.sql
+install_script = bloomfilter--0.2.0.sql
+update_script = bloomfilter--0.1.0--0.2.0.sql
+DATA_built = $(install_script) $(update_script)
 
 # Also right in a VPATH build.
 root := $(patsubst %/,%,$(dir $(firstword $(MAKEFILE_LIST))))
@@ -15,9 +17,11 @@ EXTRA_CLEAN = build
 
 # -O3 vectorises the kernels' loops.  Fused multiply-add would make sizes vary by processor.
 CORE_CFLAGS = -O3 -ffp-contract=off
-PG_CPPFLAGS = -I$(root)/src
-PG_CFLAGS = $(CORE_CFLAGS) -fvisibility=hidden
-SHLIB_LINK = -lm
+
+# These add to what the command line gives.
+override PG_CPPFLAGS += -I$(root)/src
+override PG_CFLAGS += $(CORE_CFLAGS) -fvisibility=hidden
+override SHLIB_LINK += -lm
 
 # The JIT compiler cannot inline functions that call hidden ones.
 override with_llvm = no
@@ -55,7 +59,9 @@ PG_CONFIG ?= pg_config
 PGXS := $(shell $(PG_CONFIG) --pgxs)
 include $(PGXS)
 
-$(DATA_built): $(sort $(wildcard $(root)/sql/install/*.sql))
+$(install_script): $(sort $(wildcard $(root)/sql/install/*.sql))
+$(update_script): $(sort $(wildcard $(root)/sql/update/*.sql))
+$(DATA_built):
 	cat $^ >$@
 
 $(OBJS): $(wildcard $(root)/src/*/*.h)

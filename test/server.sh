@@ -5,14 +5,20 @@ root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 # shellcheck source=test/packages.sh
 . "$root/test/packages.sh"
 
+# copy_sources DIRECTORY: all that the extension is built from.
+copy_sources() {
+	mkdir -p "$1"
+	find "$1" \( -name '*.[ch]' -o -name '*.sql' \) -delete
+	(cd "$root" && find Makefile ./*.control sql/install sql/update src -type f \
+		-exec cp -p --parents -t "$1" {} +)
+}
+
 # install_extension PG_CONFIG [MAKE_ARGUMENT...]
 # A copy of the sources for each server keeps clear of a build in the checkout.
 install_extension() {
 	local build
 	build=$root/build/pg$("$1" --version | cut -d ' ' -f 2-3 | tr -cd '[:alnum:].')
-	mkdir -p "$build"
-	find "$build" \( -name '*.[ch]' -o -name '*.sql' \) -delete
-	(cd "$root" && cp -p --parents Makefile ./*.control sql/install/*.sql src/*.c src/*/*.[ch] "$build")
+	copy_sources "$build"
 	make -s -C "$build" -j "$(nproc)" PG_CONFIG="$1" "${@:2}" install >&2
 }
 

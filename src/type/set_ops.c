@@ -10,6 +10,8 @@
 #include "type/report.h"
 #include "type/value.h"
 
+#include "catalog/pg_type.h"
+
 /* The result so far.  It starts as a copy of the first operand. */
 typedef struct Combination
 {
@@ -18,6 +20,12 @@ typedef struct Combination
 	BfUnion united;
 	BfFilter filter;
 } Combination;
+
+/*
+ * The state of a union that has met a NULL filter, which may hold any key.  A parallel
+ * worker sends it as an empty bytea, since its NULL means that it had no rows.
+ */
+static Combination unknown_set;
 
 typedef void (*Operation)(Combination *result, const BfFilter *operand);
 
@@ -111,10 +119,26 @@ aggregate_step(FunctionCallInfo fcinfo, Operation operation)
 	PG_RETURN_POINTER(state);
 }
 
+static bool
+operand_is_unknown(FunctionCallInfo fcinfo)
+{
+	if (PG_ARGISNULL(1))
+		return get_fn_expr_argtype(fcinfo->flinfo, 1) != INTERNALOID;
+	return VARSIZE_ANY_EXHDR(PG_GETARG_POINTER(1)) == 0;
+}
+
+static bool
+state_is_unknown(FunctionCallInfo fcinfo)
+{
+	return !PG_ARGISNULL(0) && (Combination *) PG_GETARG_POINTER(0) == &unknown_set;
+}
+
 BF_SQL_FUNCTION(bf_sql_union_step);
 Datum
 bf_sql_union_step(PG_FUNCTION_ARGS)
 {
+	if (state_is_unknown(fcinfo) || operand_is_unknown(fcinfo))
+		PG_RETURN_POINTER(&unknown_set);
 	return aggregate_step(fcinfo, unite);
 }
 
@@ -131,6 +155,8 @@ Datum
 bf_sql_combination_value(PG_FUNCTION_ARGS)
 {
 	bf_agg_context(fcinfo);
+	if (state_is_unknown(fcinfo))
+		PG_RETURN_POINTER(bf_value_alloc(0));
 	return bf_value_make(&((Combination *) PG_GETARG_POINTER(0))->filter);
 }
 
@@ -138,8 +164,11 @@ BF_SQL_FUNCTION(bf_sql_union_final);
 Datum
 bf_sql_union_final(PG_FUNCTION_ARGS)
 {
-	Datum value = bf_sql_combination_value(fcinfo);
+	Datum value;
 
+	if (state_is_unknown(fcinfo))
+		PG_RETURN_NULL();
+	value = bf_sql_combination_value(fcinfo);
 	warn_if_over_target((Combination *) PG_GETARG_POINTER(0));
 	return value;
 }

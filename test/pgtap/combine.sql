@@ -58,9 +58,35 @@ SELECT ok((bloom_info(filter(1000, 1, 1000) | filter(1000, 1001, 2000))).error_r
 SELECT ok((f | bloom_create(0.3, 5)) = f AND (bloom_create() | f) = f AND NOT (f & bloom_create()) @> 1,
           'an empty filter is the identity of union') FROM filter(100, 1, 100) f;
 SELECT ok((f | NULL) IS NULL AND (NULL & f) IS NULL, 'combining with NULL gives NULL') FROM filter(10, 1, 1) f;
-SELECT ok(bloom_union_agg(f) = filter(10, 1, 1) AND bloom_intersect_agg(f) = filter(10, 1, 1) AND
-          bloom_union_agg(f) FILTER (WHERE false) IS NULL, 'the aggregates skip NULL')
+SELECT ok(bloom_union_agg(f) IS NULL AND bloom_union_agg(f) @> 2 AND
+          bloom_union_agg(f) FILTER (WHERE f IS NOT NULL) = filter(10, 1, 1),
+          'a NULL filter in place ' || place || ' makes a union NULL')
+FROM generate_series(1, 3) place, generate_series(1, 3) i,
+     LATERAL (SELECT CASE WHEN i <> place THEN filter(10, 1, 1) END) s (f)
+GROUP BY place ORDER BY place;
+SELECT ok(bloom_intersect_agg(f) = filter(10, 1, 1), 'an intersection skips a NULL filter')
 FROM unnest(ARRAY[NULL, filter(10, 1, 1), NULL]) f;
+SELECT ok(bloom_union_agg(f) IS NULL AND bloom_intersect_agg(f) IS NULL, 'no rows give NULL') FROM parts WHERE false;
+SELECT is(array_agg(pair IS NULL ORDER BY i), '{f,f,t,t,f}', 'a window is NULL just while it has the NULL filter')
+FROM (SELECT i, bloom_union_agg(CASE WHEN i <> 3 THEN filter(10, i, i) END) OVER (ORDER BY i ROWS 1 PRECEDING) AS pair
+      FROM generate_series(1, 5) i) s;
+
+-- Each partition gives a partial state: of no rows, of filters, or of a NULL among them.
+CREATE TABLE days (day int, f bloom) PARTITION BY RANGE (day);
+SELECT format('CREATE TABLE days%s PARTITION OF days FOR VALUES FROM (%1$s) TO (%1$s + 10)', day)
+FROM generate_series(0, 30, 10) day \gexec
+INSERT INTO days SELECT day, CASE WHEN day <> 25 THEN filter(100, day, day) END FROM generate_series(10, 39) day;
+SET enable_partitionwise_aggregate = on;
+CREATE VIEW weeks AS
+SELECT bloom_union_agg(f) AS every, bloom_union_agg(f) FILTER (WHERE day < 25) AS finished FROM days;
+SET parallel_setup_cost = 0;
+SET min_parallel_table_scan_size = 0;
+SELECT ok(plan_of('TABLE weeks')::text LIKE '%Partial%' AND every IS NULL AND finished = filter(100, 10, 24),
+          'partial states tell a NULL filter from no rows')
+FROM weeks;
+RESET ALL;
+SET client_min_messages = error;
+
 SELECT ok(bool_and(running = filter(100, 1, i)), 'a union can be a window function')
 FROM (SELECT i, bloom_union_agg(filter(100, i, i)) OVER (ORDER BY i) AS running FROM generate_series(1, 100) i) s;
 

@@ -47,11 +47,13 @@ extern PGDLLEXPORT void _PG_init(void);
 #define bf_function_aclcheck(...) object_aclcheck(ProcedureRelationId, __VA_ARGS__)
 #define bf_relation_file(relation) ((relation)->rd_locator)
 #define bf_attrmap_by_name(from, to) build_attrmap_by_name(from, to, false)
+#define bf_decode_time(decode, ...) (decode)(__VA_ARGS__, &(DateTimeErrorExtra){0})
 #else
 #define bf_schema_aclcheck pg_namespace_aclcheck
 #define bf_function_aclcheck pg_proc_aclcheck
 #define bf_relation_file(relation) ((relation)->rd_node)
 #define bf_attrmap_by_name build_attrmap_by_name
+#define bf_decode_time(decode, ...) (decode)(__VA_ARGS__)
 #endif
 
 /*

@@ -1,159 +1,190 @@
 /*
- * key_iso8601.c
+ * key_datetime.c
  *		Refusing dates and times, given as text, whose meaning would depend on
  *		DateStyle, IntervalStyle, the time zone settings or the clock.
  *
- * This checks only the form.  The type's input function checks the values.
+ * The server's own decoder reads the text under several settings, and the readings
+ * must agree.  So every spelling that the server knows is accepted, if it is safe.
  */
 #include "postgres.h"
 
 #include "type/key_private.h"
 
+#include "miscadmin.h"
+#include "utils/datetime.h"
+
 #define DIGITS "0123456789"
 
-/* Steps over the pattern if it is next.  In it, 9 is a digit; letter case is ignored.
+/* The text cut into its fields.  Decoding overwrites them. */
+typedef struct Fields
+{
+	int count;
+	char *text[MAXDATEFIELDS];
+	int types[MAXDATEFIELDS];
+	char space[MAXDATELEN + MAXDATEFIELDS];
+} Fields;
+
+/* What the text means under one set of settings.  All zeros if it is not valid. */
+typedef struct Reading
+{
+	int form; /* DTK_DATE or DTK_TIME, or a special value such as DTK_LATE */
+	int year;
+	int month;
+	int day;
+	int offset;
+} Reading;
+
+static bool
+split(Fields *fields, const char *string)
+{
+	return ParseDateTime(string, fields->space, sizeof(fields->space), fields->text,
+						 fields->types, MAXDATEFIELDS, &fields->count) == 0;
+}
+
+static bool
+means_utc(const char *word)
+{
+	static const char *const names[] = {"z", "zulu", "utc", "uct", "ut", "gmt"};
+
+	for (size_t i = 0; i < lengthof(names); i++)
+		if (strcmp(word, names[i]) == 0)
+			return true;
+	return false;
+}
+
+/*
+ * Words such as "today" read the clock.  A word that the decoder does not know is a
+ * time zone, which timezone_abbreviations can redefine.  Only timestamptz uses it.
  */
 static bool
-skip(const char **at, const char *pattern)
+has_unstable_word(BfKeyCode code, Fields *fields)
 {
-	const char *next = *at;
-
-	for (; *pattern != '\0'; pattern++, next++)
-		if (*pattern == '9'
-				? *next < '0' || *next > '9'
-				: pg_ascii_toupper((unsigned char) *next) != (unsigned char) *pattern)
-			return false;
-	*at = next;
-	return true;
-}
-
-static bool
-skip_all(const char **at, const char *characters)
-{
-	size_t count = strspn(*at, characters);
-
-	*at += count;
-	return count > 0;
-}
-
-static bool
-skip_date(const char **at)
-{
-	return skip(at, "9999-99-99") || skip(at, "99999-99-99") ||
-		   skip(at, "999999-99-99") || skip(at, "9999999-99-99") ||
-		   skip(at, "99999999");
-}
-
-static bool
-skip_time(const char **at)
-{
-	if (!skip(at, "99:99:99") && !skip(at, "999999"))
-		return skip(at, "99:99");
-	return !skip(at, ".") || skip_all(at, DIGITS);
-}
-
-static bool
-skip_offset(const char **at)
-{
-	return (skip(at, "+") || skip(at, "-")) &&
-		   (skip(at, "99:99:99") || skip(at, "99:99") || skip(at, "9999") ||
-			skip(at, "99"));
-}
-
-/* Returns NULL if the form is wrong. */
-static char *
-iso_form(BfKeyCode code, char *string)
-{
-	const char *at = string;
-	const char *zulu = NULL;
-	bool has_time;
-	bool has_zone = false;
-
-	if (code == BF_KEY_TIME)
-		has_time = skip_time(&at);
-	else if (skip(&at, "INFINITY") || skip(&at, "-INFINITY"))
-		return *at == '\0' ? string : NULL;
-	else if (skip_date(&at))
-		has_time = (skip(&at, "T") || skip_all(&at, " ")) && skip_time(&at);
-	else
-		return NULL;
-
-	if (has_time)
+	for (int i = 0; i < fields->count; i++)
 	{
-		skip_all(&at, " ");
-		has_zone = skip(&at, "Z");
-		if (has_zone)
-			zulu = at - 1;
-		else if (*at == '+' || *at == '-')
-			has_zone = skip_offset(&at);
-	}
-	skip_all(&at, " ");
-	skip(&at, "BC");
-	if (*at != '\0' || (code == BF_KEY_TIME && !has_time) ||
-		(code == BF_KEY_TIMESTAMPTZ && !has_zone))
-		return NULL;
+		int meaning;
+		int type;
 
-	/* To the server, Z is an abbreviation, which timezone_abbreviations can change. */
-	return zulu ? psprintf("%.*s+00%s", (int) (zulu - string), string, zulu + 1)
-				: string;
+		if (fields->types[i] != DTK_STRING)
+			continue;
+		type = DecodeSpecial(i, fields->text[i], &meaning);
+		if (type == RESERV && (meaning == DTK_NOW || meaning == DTK_TODAY ||
+							   meaning == DTK_TOMORROW || meaning == DTK_YESTERDAY))
+			return true;
+		if (type == UNKNOWN_FIELD && code == BF_KEY_TIMESTAMPTZ &&
+			!means_utc(fields->text[i]))
+			return true;
+	}
+	return false;
+}
+
+static Reading
+decode(BfKeyCode code, const char *string)
+{
+	Fields fields;
+	struct pg_tm time = {0};
+	fsec_t fraction;
+	int form;
+	int offset = 0;
+
+	if (!split(&fields, string) ||
+		bf_decode_time(code == BF_KEY_TIME ? DecodeTimeOnly : DecodeDateTime,
+					   fields.text, fields.types, fields.count, &form, &time, &fraction,
+					   &offset) != 0)
+		return (Reading){0};
+	if (form != DTK_DATE)
+		return (Reading){.form = form};
+	return (Reading){form, time.tm_year, time.tm_mon, time.tm_mday,
+					 code == BF_KEY_TIMESTAMPTZ ? offset : 0};
+}
+
+/* The decoder takes its settings from global variables, and can raise an error. */
+static Reading
+decode_under(BfKeyCode code, const char *string, int date_order, pg_tz *zone)
+{
+	int session_order = DateOrder;
+	pg_tz *session_zone = session_timezone;
+	Reading reading;
+
+	DateOrder = date_order;
+	if (code == BF_KEY_TIMESTAMPTZ)
+		session_timezone = zone;
+	PG_TRY();
+	{
+		reading = decode(code, string);
+	}
+	PG_FINALLY();
+	{
+		DateOrder = session_order;
+		session_timezone = session_zone;
+	}
+	PG_END_TRY();
+	return reading;
+}
+
+/* Text that is valid under no setting passes, so that the server gives its own error.
+ */
+static bool
+is_stable_time(BfKeyCode code, const char *string)
+{
+	static pg_tz *zones[2];
+	Fields fields;
+	Reading readings[3];
+
+	if (split(&fields, string) && has_unstable_word(code, &fields))
+		return false;
+	if (zones[1] == NULL)
+	{
+		zones[0] = pg_tzset_offset(0);
+		zones[1] = pg_tzset_offset(SECS_PER_HOUR);
+	}
+	readings[0] = decode_under(code, string, DATEORDER_YMD, zones[0]);
+	readings[1] = decode_under(code, string, DATEORDER_DMY, zones[1]);
+	readings[2] = decode_under(code, string, DATEORDER_MDY, zones[1]);
+	return memcmp(&readings[0], &readings[1], sizeof(Reading)) == 0 &&
+		   memcmp(&readings[0], &readings[2], sizeof(Reading)) == 0;
 }
 
 /* Under IntervalStyle sql_standard, a leading minus also applies to unsigned fields. */
 static bool
-depends_on_interval_style(const char *string)
+is_stable_interval(const char *string)
 {
 	const char *at = string + strcspn(string, "+-pP" DIGITS);
 
 	if (*at != '-')
-		return false;
-	for (;;)
+		return true;
+	do
 	{
 		at++;
-		skip_all(&at, " \t\r\n");
-		skip_all(&at, DIGITS ".:-");
+		at += strspn(at, " \t\r\n");
+		at += strspn(at, DIGITS ".:-");
 		at += strcspn(at, "+-" DIGITS);
-		if (*at != '+' && *at != '-')
-			return *at != '\0';
-	}
+	} while (*at == '+' || *at == '-');
+	return *at == '\0';
 }
 
-char *
-bf_unambiguous_time(BfKeyCode code, char *string)
+void
+bf_require_unambiguous_time(BfKeyCode code, const char *string)
 {
+	static const char *const examples[BF_KEY_CODES] = {
+		[BF_KEY_DATE] = "2024-12-31",
+		[BF_KEY_TIME] = "23:59:00",
+		[BF_KEY_TIMESTAMP] = "2024-12-31 23:59:00",
+		[BF_KEY_TIMESTAMPTZ] = "2024-12-31 23:59:00+01:00",
+		[BF_KEY_INTERVAL] = "-1 day -2 hours"};
 	uint8 codes[1] = {code};
-	const char *example;
-	char *checked;
 
-	switch (code)
-	{
-		case BF_KEY_DATE:
-			example = "2024-12-31";
-			break;
-		case BF_KEY_TIME:
-			example = "23:59:00";
-			break;
-		case BF_KEY_TIMESTAMP:
-			example = "2024-12-31T23:59:00";
-			break;
-		case BF_KEY_TIMESTAMPTZ:
-			example = "2024-12-31T23:59:00+01:00";
-			break;
-		case BF_KEY_INTERVAL:
-			example = "P-1DT-2H";
-			break;
-		default:
-			return string;
-	}
-	if (code == BF_KEY_INTERVAL)
-		checked = depends_on_interval_style(string) ? NULL : string;
-	else
-		checked = iso_form(code, string);
-	if (checked == NULL)
-		ereport(ERROR, errcode(ERRCODE_INVALID_DATETIME_FORMAT),
-				errmsg("key \"%s\" is not in ISO 8601 form%s", string,
-					   code == BF_KEY_TIMESTAMPTZ ? " with a time zone offset" : ""),
-				errdetail("Its meaning could depend on a setting or on the clock."),
-				errhint("Write it like %s, or cast the key to %s.", example,
-						bf_key_type_name(codes)));
-	return checked;
+	if (examples[code] == NULL ||
+		(code == BF_KEY_INTERVAL ? is_stable_interval(string)
+								 : is_stable_time(code, string)))
+		return;
+	ereport(
+		ERROR, errcode(ERRCODE_INVALID_DATETIME_FORMAT),
+		errmsg("key \"%s\" is ambiguous", string),
+		code == BF_KEY_INTERVAL ? errdetail("Its meaning depends on IntervalStyle.")
+		: code == BF_KEY_TIMESTAMPTZ
+			? errdetail(
+				  "Its meaning depends on the time zone settings, on DateStyle or on the clock.")
+			: errdetail("Its meaning depends on DateStyle or on the clock."),
+		errhint("Write it like %s, or cast the key to %s.", examples[code],
+				bf_key_type_name(codes)));
 }

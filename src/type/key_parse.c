@@ -88,8 +88,8 @@ parse(ParsingReader *reader, Datum key)
 	error_context_stack = &context;
 	if (code == BF_KEY_BYTEA)
 		refuse_escapes(string);
-	value = InputFunctionCall(&reader->input, bf_unambiguous_time(code, string),
-							  reader->type, reader->typmod);
+	bf_require_unambiguous_time(code, string);
+	value = InputFunctionCall(&reader->input, string, reader->type, reader->typmod);
 	error_context_stack = context.previous;
 	return value;
 }

@@ -64,8 +64,8 @@ extern bool bf_is_ascii(BfText string);
 extern BfKeyReader *bf_parsing_reader(const uint8 *codes, bool is_cstring);
 extern Datum bf_parse_key(const uint8 *codes, Datum string, Oid *type);
 
-/* key_iso8601.c: the text in a form that no setting affects, or an error. */
-extern char *bf_unambiguous_time(BfKeyCode code, char *string);
+/* key_datetime.c: raises an error if a setting or the clock affects the meaning. */
+extern void bf_require_unambiguous_time(BfKeyCode code, const char *string);
 
 /* key_encoded.c: `native` is the reader that a filter of our own would have. */
 extern BfKeyReader *bf_encoded_reader(const uint8 *codes, Oid type,

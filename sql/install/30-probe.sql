@@ -34,7 +34,7 @@ COMMENT ON FUNCTION bloom_might_be_in(anycompatible, bloom)
 CREATE FUNCTION bloom_might_contain_each(filter bloom, keys anycompatiblearray)
     RETURNS boolean[]
     AS 'MODULE_PATHNAME', 'bf_sql_might_contain_each' LANGUAGE c
-    IMMUTABLE PARALLEL SAFE;
+    IMMUTABLE PARALLEL SAFE SUPPORT bloom_probe_support;
 COMMENT ON FUNCTION bloom_might_contain_each(bloom, anycompatiblearray)
     IS 'an answer for each key';
 

@@ -22,6 +22,6 @@ COMMENT ON OPERATOR - (bloom, anycompatible) IS 'remove a key';
 -- Saturated counters give Infinity, which bigint does not have.
 CREATE FUNCTION bloom_count(filter bloom, key anycompatible) RETURNS float8
     AS 'MODULE_PATHNAME', 'bf_sql_count' LANGUAGE c
-    IMMUTABLE PARALLEL SAFE;
+    IMMUTABLE PARALLEL SAFE SUPPORT bloom_probe_support;
 COMMENT ON FUNCTION bloom_count(bloom, anycompatible)
     IS 'an upper bound on the copies of the key';

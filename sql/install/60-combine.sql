@@ -4,13 +4,13 @@
 
 CREATE FUNCTION bloom_union(a bloom, b bloom) RETURNS bloom
     AS 'MODULE_PATHNAME', 'bf_sql_union' LANGUAGE c
-    IMMUTABLE STRICT PARALLEL SAFE COST 50;
+    IMMUTABLE STRICT PARALLEL SAFE COST 50 SUPPORT bloom_probe_support;
 COMMENT ON FUNCTION bloom_union(bloom, bloom)
     IS 'a filter that holds every key of either';
 
 CREATE FUNCTION bloom_intersect(a bloom, b bloom) RETURNS bloom
     AS 'MODULE_PATHNAME', 'bf_sql_intersect' LANGUAGE c
-    IMMUTABLE STRICT PARALLEL SAFE COST 50;
+    IMMUTABLE STRICT PARALLEL SAFE COST 50 SUPPORT bloom_probe_support;
 COMMENT ON FUNCTION bloom_intersect(bloom, bloom)
     IS 'a filter that holds every key that is in both';
 

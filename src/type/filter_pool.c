@@ -10,6 +10,9 @@
 #include "miscadmin.h"
 #include "utils/hsearch.h"
 
+/* So many filters can wait for their turn in memory, whatever work_mem is. */
+#define FILTERS_IN_TURN 2
+
 struct BfPool
 {
 	MemoryContext context;
@@ -141,23 +144,30 @@ bf_pool_release(BfPool *pool, BfPoolEntry *entry)
 	}
 }
 
+/* Whether this filter and the idle ones fit in work_mem plus so many of the largest. */
+static bool
+has_room(const BfPool *pool, Size bytes, int largest_filters)
+{
+	return pool->idle_bytes + bytes <=
+		   largest_filters * Max(pool->largest_bytes, bytes) + work_mem_bytes();
+}
+
 /*
- * Keeps this filter and the idle ones within the largest's size plus work_mem.  One
- * that was used while this one was paying for slices stays, unless `must`: in a
- * join that cycles through more filters than fit, each would only evict the next.
+ * A filter that was used while this one was paying for slices is probed in turn with
+ * it, so it stays, and the two get more room.  Past that room this one is not loaded,
+ * unless `must`: in a join that cycles through them, each would only evict the next.
  */
 bool
 bf_pool_make_room(BfPool *pool, const BfPoolEntry *entry, bool must)
 {
 	Size bytes = entry->pointer.va_rawsize;
 
-	while (pool->idle_bytes + bytes >
-		   Max(pool->largest_bytes, bytes) + work_mem_bytes())
+	while (!has_room(pool, bytes, 1))
 	{
 		BfPoolEntry *oldest = dlist_tail_element(BfPoolEntry, idle_node, &pool->idle);
 
 		if (!must && oldest->last_used >= entry->since)
-			return false;
+			return has_room(pool, bytes, FILTERS_IN_TURN);
 		leave_idle(pool, oldest);
 		pfree(oldest->memory);
 		pfree(oldest->filter);

@@ -22,7 +22,7 @@ deselect(BfProbeCache *cache)
 	}
 	cache->entry = NULL;
 	cache->identity = NULL;
-	cache->is_inline = cache->in_slices = false;
+	cache->is_inline = cache->in_slices = cache->came_back = false;
 }
 
 void
@@ -111,6 +111,7 @@ select_external(BfProbeCache *cache, Datum datum, int keys, const BfPoolEntry *s
 	BfPoolEntry *entry = cache->entry = bf_pool_use(cache->pool, &pointer);
 
 	dlist_push_head(bf_pool_holders(cache->pool), &cache->holder_node);
+	cache->came_back = entry->filter != NULL;
 	if (entry->filter == NULL && can_slice)
 		select_stored(cache, keys, has_head);
 	else if (entry->filter == NULL)

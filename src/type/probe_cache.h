@@ -17,6 +17,7 @@ typedef struct BfProbeCache
 	/* The selected filter.  Its layers have no data if it is to be read in slices. */
 	const BfFilter *filter;
 	bool in_slices;
+	bool came_back; /* it was still in the pool from an earlier selection */
 
 	/* What identifies the selected filter, if it is in memory: see bf_cache_holds(). */
 	Size identity_size;

@@ -7,6 +7,7 @@
 #include "core/combine.h"
 #include "type/agg.h"
 #include "type/memory.h"
+#include "type/repeated_call.h"
 #include "type/report.h"
 #include "type/value.h"
 
@@ -83,18 +84,30 @@ combine_arguments(FunctionCallInfo fcinfo, Operation operation)
 	return value;
 }
 
+static Datum
+union_of_arguments(PG_FUNCTION_ARGS)
+{
+	return combine_arguments(fcinfo, unite);
+}
+
+static Datum
+intersection_of_arguments(PG_FUNCTION_ARGS)
+{
+	return combine_arguments(fcinfo, intersect);
+}
+
 BF_SQL_FUNCTION(bf_sql_union);
 Datum
 bf_sql_union(PG_FUNCTION_ARGS)
 {
-	return combine_arguments(fcinfo, unite);
+	return bf_call_or_recall(union_of_arguments, fcinfo, 2);
 }
 
 BF_SQL_FUNCTION(bf_sql_intersect);
 Datum
 bf_sql_intersect(PG_FUNCTION_ARGS)
 {
-	return combine_arguments(fcinfo, intersect);
+	return bf_call_or_recall(intersection_of_arguments, fcinfo, 2);
 }
 
 /* A state is serialised as a filter, so this is also the combine function. */

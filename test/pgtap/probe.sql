@@ -40,6 +40,18 @@ CREATE FUNCTION alternate(memory text) RETURNS text LANGUAGE sql AS $$
 SELECT alternate('64kB');
 SELECT alternate('64MB');
 
+-- Slices cost a few buffers for each probe, and a filter in memory costs none.
+CREATE TABLE turns AS SELECT turn, bloom_create(0.01, 1e6) + turn AS f FROM generate_series(1, 4) turn;
+CREATE FUNCTION buffers_for_turns() RETURNS bigint SET work_mem = '64kB' LANGUAGE plpgsql AS $$
+DECLARE
+    plan jsonb;
+BEGIN
+    EXPLAIN (ANALYZE, BUFFERS, FORMAT json)
+    SELECT count(*) FROM generate_series(1, 20000) key, LATERAL (SELECT FROM turns WHERE f @> key OFFSET 0) s INTO plan;
+    RETURN plan #> '{0,Plan,Shared Hit Blocks}';
+END $$;
+SELECT cmp_ok(buffers_for_turns(), '<', 40000::bigint, 'four filters that take turns stay in memory, whatever work_mem is');
+
 -- Small filters lie inline, and one after another at the same address.
 SELECT is(count(*) FILTER (WHERE f @> i AND NOT f @> -i), 2000::bigint, 'each inline filter is read anew')
 FROM (SELECT i, bloom_create(1e-9, 1 + i % 30) + i AS f FROM generate_series(1, 2000) i OFFSET 0) s;

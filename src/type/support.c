@@ -1,6 +1,6 @@
 /*
- * selectivity.c
- *		What the planner is told about a probe.
+ * support.c
+ *		What the planner is told about the functions that take a filter.
  *
  * People probe a filter because they expect most keys to be absent.  Saying so
  * makes the planner probe first, and look up only what is left.
@@ -8,8 +8,10 @@
 #include "postgres.h"
 
 #include "type/compat.h"
+#include "type/evaluate_once.h"
 
 #include "catalog/pg_type.h"
+#include "nodes/nodeFuncs.h"
 #include "nodes/pathnodes.h"
 #include "nodes/supportnodes.h"
 #include "optimizer/optimizer.h"
@@ -30,15 +32,21 @@ join_selectivity(PlannerInfo *root, Node *filter)
 	return MAYBE_SHARE / Max(find_base_rel(root, relation)->rows, 1);
 }
 
-/* Of the probing functions and operators, only <@ has its filter second. */
-static Node *
-filter_argument(Oid function, List *args)
+/* Of the functions with this support, only that of <@ has its filter second. */
+static int
+filter_position(Oid function)
 {
 	Oid *types;
 	int count;
 
 	get_func_signature(function, &types, &count);
-	return IsPolymorphicType(types[0]) ? lsecond(args) : linitial(args);
+	return IsPolymorphicType(types[0]) ? 1 : 0;
+}
+
+static Node *
+filter_argument(Oid function, List *args)
+{
+	return list_nth(args, filter_position(function));
 }
 
 BF_SQL_FUNCTION(bf_sql_probe_joinsel);
@@ -51,19 +59,35 @@ bf_sql_probe_joinsel(PG_FUNCTION_ARGS)
 	PG_RETURN_FLOAT8(join_selectivity((PlannerInfo *) PG_GETARG_POINTER(0), filter));
 }
 
-BF_SQL_FUNCTION(bf_sql_probe_support);
-Datum
-bf_sql_probe_support(PG_FUNCTION_ARGS)
+static Node *
+estimate(SupportRequestSelectivity *request)
 {
-	SupportRequestSelectivity *request =
-		(SupportRequestSelectivity *) PG_GETARG_POINTER(0);
-
-	if (!IsA(request, SupportRequestSelectivity))
-		PG_RETURN_POINTER(NULL);
 	request->selectivity =
 		request->is_join
 			? join_selectivity(request->root,
 							   filter_argument(request->funcid, request->args))
 			: MAYBE_SHARE;
-	PG_RETURN_POINTER(request);
+	return (Node *) request;
+}
+
+static Node *
+simplify(const SupportRequestSimplify *request)
+{
+	const FuncExpr *call = request->fcall;
+
+	return bf_evaluate_once(request,
+							exprType(filter_argument(call->funcid, call->args)));
+}
+
+BF_SQL_FUNCTION(bf_sql_probe_support);
+Datum
+bf_sql_probe_support(PG_FUNCTION_ARGS)
+{
+	Node *request = (Node *) PG_GETARG_POINTER(0);
+
+	if (IsA(request, SupportRequestSelectivity))
+		PG_RETURN_POINTER(estimate((SupportRequestSelectivity *) request));
+	if (IsA(request, SupportRequestSimplify))
+		PG_RETURN_POINTER(simplify((SupportRequestSimplify *) request));
+	PG_RETURN_POINTER(NULL);
 }

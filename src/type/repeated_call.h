@@ -1,0 +1,20 @@
+/*
+ * repeated_call.h
+ *		Keeping the result of a function that gets the same arguments for each row.
+ *
+ * In a join, (a.f | b.f) @> key asks for the same union for every key.  So each place
+ * in a query remembers its last arguments, and keeps the result once they come again.
+ */
+#ifndef BF_REPEATED_CALL_H
+#define BF_REPEATED_CALL_H
+
+#include "fmgr.h"
+
+/*
+ * Calls an immutable, strict function that returns a new varlena and does not use
+ * fn_extra.  Its first `varlenas` arguments are varlenas, and the rest go by value.
+ */
+extern Datum bf_call_or_recall(PGFunction function, FunctionCallInfo fcinfo,
+							   int varlenas);
+
+#endif

@@ -9,6 +9,7 @@
 #include "index/index.h"
 
 #include "access/amvalidate.h"
+#include "access/genam.h"
 #include "access/htup_details.h"
 #include "access/reloptions.h"
 #include "catalog/pg_amop.h"
@@ -83,6 +84,27 @@ bf_index_cost(PlannerInfo *root, IndexPath *path, double loop_count, Cost *start
 	*selectivity = 1;
 	*correlation = 0;
 	*pages = path->indexinfo->pages;
+}
+
+/*
+ * The server requires these three of every access method.  A scan holds nothing, and
+ * with neither amgettuple nor amgetbitmap the server refuses to fetch from it.
+ */
+static IndexScanDesc
+begin_scan(Relation index, int key_count, int order_count)
+{
+	return RelationGetIndexScan(index, key_count, order_count);
+}
+
+static void
+restart_scan(IndexScanDesc scan, ScanKey keys, int key_count, ScanKey orders,
+			 int order_count)
+{
+}
+
+static void
+end_scan(IndexScanDesc scan)
+{
 }
 
 static bool
@@ -161,5 +183,8 @@ bf_sql_index_handler(PG_FUNCTION_ARGS)
 	method->amcostestimate = bf_index_cost;
 	method->amoptions = parse_options;
 	method->amvalidate = validate_class;
+	method->ambeginscan = begin_scan;
+	method->amrescan = restart_scan;
+	method->amendscan = end_scan;
 	PG_RETURN_POINTER(method);
 }

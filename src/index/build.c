@@ -146,10 +146,9 @@ bf_index_build(Relation table, Relation index, IndexInfo *info)
 		CurrentMemoryContext, "bloomfilter build", ALLOCSET_DEFAULT_SIZES);
 	MemoryContext caller = MemoryContextSwitchTo(context);
 	BfHost host = bf_host(context);
-	BfOptions options = bf_index_options(index);
 	Build build = {.hasher = bf_column_hasher(index, NULL),
 				   .spool = bf_spool_create(memory_share(2))};
-	BfMeta meta = {.key = build.hasher->key, .target = options.error_rate};
+	BfMeta meta = {.key = build.hasher->key, .target = bf_index_build_rate(index)};
 
 	/* The error rate alone decides how many blocks a key takes. */
 	build.blocks_per_key = bf_plan_index_layer(&meta, 1).blocks;
@@ -163,8 +162,9 @@ bf_index_build(Relation table, Relation index, IndexInfo *info)
 	spool_batch(&build);
 	result->index_tuples = (double) build.rows;
 
-	begin_fork(index, MAIN_FORKNUM, &meta,
-			   first_capacity(options.capacity, bf_distinct_count(&build.distinct)));
+	begin_fork(
+		index, MAIN_FORKNUM, &meta,
+		first_capacity(bf_index_capacity(index), bf_distinct_count(&build.distinct)));
 	write_layer(index, &meta.layers[0], &build);
 
 	bf_spool_close(build.spool);
@@ -178,7 +178,7 @@ bf_index_build(Relation table, Relation index, IndexInfo *info)
 void
 bf_index_build_empty(Relation index)
 {
-	BfMeta meta = {.target = bf_index_options(index).error_rate};
+	BfMeta meta = {.target = bf_index_build_rate(index)};
 
 	bf_describe_index_key(&meta.key, index);
 	begin_fork(index, INIT_FORKNUM, &meta, BF_STARTING_CAPACITY);

@@ -75,7 +75,7 @@ next_capacity(Relation index, const BfLayer *full)
 	uint64 grown = full->capacity * (full->capacity < LARGE_CAPACITY ? 4 : 2);
 
 	/* The option may have been raised since the build. */
-	return Max(grown, bf_index_options(index).capacity);
+	return Max(grown, bf_index_capacity(index));
 }
 
 /* Keys still go to the full layer meanwhile, so the steps must be few enough. */

@@ -5,7 +5,9 @@
 #include "postgres.h"
 
 #include <float.h>
+#include <math.h>
 
+#include "index/default_rate.h"
 #include "index/index.h"
 
 #include "access/amvalidate.h"
@@ -28,17 +30,43 @@ typedef struct StoredOptions
 	double capacity;
 } StoredOptions;
 
-static const StoredOptions defaults = {.error_rate = BF_DEFAULT_RATE};
+/* The server refuses NaN as an option's value, so it can stand for none. */
+#define NO_RATE ((double) NAN)
+
+static const StoredOptions *
+stored_options(Relation index)
+{
+	static const StoredOptions defaults = {.error_rate = NO_RATE};
+
+	return index->rd_options ? (StoredOptions *) index->rd_options : &defaults;
+}
+
+uint64
+bf_index_capacity(Relation index)
+{
+	return (uint64) ceil(stored_options(index)->capacity);
+}
+
+static double
+error_rate(Relation index, double (*default_rate)(Oid table))
+{
+	double given = stored_options(index)->error_rate;
+
+	return isnan(given) ? default_rate(index->rd_index->indrelid) : given;
+}
 
 BfOptions
 bf_index_options(Relation index)
 {
-	const StoredOptions *stored =
-		index->rd_options ? (StoredOptions *) index->rd_options : &defaults;
-	NullableDatum args[] = {{.value = Float8GetDatum(stored->error_rate)},
-							{.value = Float8GetDatum(stored->capacity)}};
+	return (BfOptions){.error_rate = error_rate(index, bf_default_rate),
+					   .capacity = bf_index_capacity(index),
+					   .kind = &bf_blocked_kind};
+}
 
-	return bf_read_options(args, lengthof(args));
+double
+bf_index_build_rate(Relation index)
+{
+	return error_rate(index, bf_default_build_rate);
 }
 
 static void
@@ -59,14 +87,15 @@ parse_options(Datum options, bool validate)
 
 	init_local_reloptions(&known, sizeof(StoredOptions));
 	add_local_real_reloption(&known, "error_rate", "Share of absent keys that match",
-							 BF_DEFAULT_RATE, -DBL_MAX, DBL_MAX,
+							 NO_RATE, -DBL_MAX, DBL_MAX,
 							 offsetof(StoredOptions, error_rate));
 	add_local_real_reloption(&known, "capacity", "Keys to hold before growing", 0,
 							 -DBL_MAX, DBL_MAX, offsetof(StoredOptions, capacity));
 	stored = build_local_reloptions(&known, options, validate);
 	if (validate && stored != NULL)
 	{
-		require_within("error_rate", stored->error_rate, BF_MIN_RATE, BF_MAX_RATE);
+		if (!isnan(stored->error_rate))
+			require_within("error_rate", stored->error_rate, BF_MIN_RATE, BF_MAX_RATE);
 		if (stored->capacity != 0)
 			require_within("capacity", stored->capacity, 1,
 						   (double) BF_MAX_LAYER_CAPACITY);

@@ -20,8 +20,10 @@
 /* Keeps the number of blocks in a layer within 32 bits at any error rate. */
 #define BF_MAX_LAYER_CAPACITY UINT64_C(20000000000)
 
-/* handler.c */
+/* handler.c.  Finding a default error rate reads the catalogs. */
 extern BfOptions bf_index_options(Relation index);
+extern double bf_index_build_rate(Relation index);
+extern uint64 bf_index_capacity(Relation index); /* 0 if not given */
 extern void bf_index_cost(struct PlannerInfo *root, struct IndexPath *path,
 						  double loop_count, Cost *startup_cost, Cost *total_cost,
 						  Selectivity *selectivity, double *correlation, double *pages);

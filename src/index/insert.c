@@ -4,16 +4,18 @@
  */
 #include "postgres.h"
 
+#include "index/incomplete.h"
 #include "index/index.h"
 #include "index/live.h"
 
 #include "nodes/execnodes.h"
+#include "storage/predicate.h"
 #include "utils/memutils.h"
 
 /* Kept for a statement. */
 typedef struct Inserter
 {
-	BfColumnHasher *hasher;
+	BfColumnHasher *hasher; /* NULL if keys no longer hash as the index's did */
 	MemoryContext scratch;
 } Inserter;
 
@@ -23,19 +25,14 @@ make_inserter(Relation index, MemoryContext statement)
 	MemoryContext caller = MemoryContextSwitchTo(statement);
 	Inserter *inserter = palloc(sizeof(Inserter));
 
-	inserter->hasher = bf_column_hasher(index, NULL);
+	inserter->hasher =
+		bf_can_describe_index_key(index) ? bf_column_hasher(index, NULL) : NULL;
 	inserter->scratch =
 		AllocSetContextCreate(statement, "bloomfilter insert", ALLOCSET_DEFAULT_SIZES);
 	MemoryContextSwitchTo(caller);
 
-	if (!bf_live_has_key(index, &inserter->hasher->key))
-		ereport(
-			ERROR, errcode(ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE),
-			errmsg("key of bloomfilter index \"%s\" has changed since it was built",
-				   RelationGetRelationName(index)),
-			errdetail(
-				"A composite type was altered, or the database folds letter case differently."),
-			errhint("REINDEX the index."));
+	if (inserter->hasher != NULL && !bf_live_has_key(index, &inserter->hasher->key))
+		inserter->hasher = NULL;
 	return inserter;
 }
 
@@ -51,6 +48,13 @@ bf_index_insert(Relation index, Datum *values, bool *nulls, ItemPointer row,
 
 	if (inserter == NULL)
 		info->ii_AmCache = inserter = make_inserter(index, info->ii_Context);
+	if (inserter->hasher == NULL)
+	{
+		bf_mark_incomplete(index);
+		/* That moved the locks of serializable probes to the table. */
+		CheckForSerializableConflictIn(table, NULL, InvalidBlockNumber);
+		return false;
+	}
 	caller = MemoryContextSwitchTo(inserter->scratch);
 	if (bf_hash_columns(inserter->hasher, values, nulls, &hash))
 		bf_live_add(index, hash);

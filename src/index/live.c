@@ -58,7 +58,8 @@ bf_live_is_complete(Relation index)
 	if (has_standby_snapshot() && !was_built_before_snapshots(index))
 		return false;
 	return index->rd_index->indisvalid &&
-		   !ReindexIsProcessingIndex(RelationGetRelid(index));
+		   !ReindexIsProcessingIndex(RelationGetRelid(index)) &&
+		   bf_cached_meta(index)->state == BF_INDEX_COMPLETE;
 }
 
 /* Predicate locks name a key by a page number that is made up, so growth keeps them. */
@@ -127,7 +128,12 @@ bf_live_probe(Relation index, uint64 hash)
 
 	/* First the lock, then the bits: a writer that we miss then finds the lock. */
 	if (IsolationIsSerializable())
+	{
 		PredicateLockPage(index, lock_page_of(hash), GetActiveSnapshot());
+		/* Likewise for a writer that marks the index incomplete. */
+		if (bf_read_meta(index)->state != BF_INDEX_COMPLETE)
+			return true;
+	}
 	pgstat_count_index_scan(index);
 
 	bf_live_prefetch(index, hash);

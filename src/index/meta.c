@@ -54,6 +54,27 @@ listed_layers(const BfMeta *meta)
 	return meta->layer_count + (meta->prepared_pages > 0);
 }
 
+/*
+ * An index that is not complete stores an empty key type, with its state in place of
+ * the fingerprint.  Release 0.1.0 knows of no states, but it too distrusts an index
+ * whose stored key is not the one that it expects.
+ */
+static BfIndexKey
+key_to_store(const BfMeta *meta)
+{
+	if (meta->state != BF_INDEX_COMPLETE)
+		return (BfIndexKey){.composites = meta->state};
+	Assert(meta->key.type.length > 0);
+	return meta->key;
+}
+
+static BfIndexState
+state_of(const BfIndexKey *stored)
+{
+	return stored->type.length > 0 ? BF_INDEX_COMPLETE
+								   : (BfIndexState) stored->composites;
+}
+
 static void
 check_stored(Relation index, const StoredMeta *stored)
 {
@@ -78,6 +99,7 @@ bf_read_meta(Relation index)
 	if (meta == NULL)
 		index->rd_amcache = meta =
 			MemoryContextAlloc(index->rd_indexcxt, sizeof(BfMeta));
+	meta->state = state_of(&stored->key);
 	meta->key = stored->key;
 	meta->target = stored->target;
 	meta->stale_keys = stored->stale_keys;
@@ -106,7 +128,7 @@ store(Page page, const BfMeta *meta)
 
 	stored->magic = META_MAGIC;
 	stored->version = META_VERSION;
-	stored->key = meta->key;
+	stored->key = key_to_store(meta);
 	stored->target = meta->target;
 	stored->stale_keys = meta->stale_keys;
 	stored->layer_count = meta->layer_count;

@@ -10,9 +10,18 @@
 
 #define BF_META_PAGE 0
 
+/* Whether inserts have left rows out: see incomplete.c.  The numbers are stored. */
+typedef enum BfIndexState
+{
+	BF_INDEX_COMPLETE = 0,
+	BF_INDEX_BEING_MARKED = 1, /* none yet, and some readers may still trust it */
+	BF_INDEX_INCOMPLETE = 2
+} BfIndexState;
+
 typedef struct BfMeta
 {
-	BfIndexKey key;
+	BfIndexState state;
+	BfIndexKey key; /* equal to no index's key unless the state is complete */
 	double target;
 	double stale_keys; /* in the filter but not in the table, at the last VACUUM */
 

@@ -108,11 +108,26 @@ RESET datestyle;
 -- A composite type can change under an index, with no rewrite.
 ALTER TYPE pair DROP ATTRIBUTE b, ADD ATTRIBUTE c text;
 SELECT ok(bloom_index_contains('by_nested', (1, (1, NULL))), 'a key whose type was altered');
-SELECT throws_ok('INSERT INTO people (id) VALUES (9)', '55000', NULL, 'is not added to the old filter');
+SET client_min_messages = error;
+SELECT lives_ok('INSERT INTO people (id) VALUES (9)', 'does not keep rows out of the table');
+SET client_min_messages = warning;
+SELECT ok(bloom_index_contains('by_nested', (9, NULL::pair)), 'and they are found');
 SELECT ok(needs_reindex, 'the view says so') FROM bloom_indexes WHERE index_name = 'by_nested'::regclass;
 REINDEX INDEX by_nested;
 SELECT ok(bloom_index_might_contain('by_nested', (1, (1, NULL)))
           AND NOT bloom_index_might_contain('by_nested', (1, (1, 'x'))), 'until it is rebuilt');
+
+-- It can even stop being a key for a while, and then hash as it did before.
+CREATE TYPE single AS (a integer);
+CREATE TABLE singles (s single);
+CREATE INDEX by_single ON singles USING bloomfilter (s);
+ALTER TYPE single ADD ATTRIBUTE j jsonb;
+SET client_min_messages = error;
+SELECT lives_ok('INSERT INTO singles VALUES ((1, NULL))', 'a row whose key cannot be hashed');
+SET client_min_messages = warning;
+ALTER TYPE single DROP ATTRIBUTE j;
+SELECT ok(bloom_index_might_contain('by_single', ROW(1)), 'is not missed when it can be again');
+SELECT ok(needs_reindex AND error_rate = 1, 'as the index is marked') FROM bloom_indexes WHERE index_name = 'by_single'::regclass;
 
 CREATE TABLE refused (j jsonb, a integer[]);
 SELECT throws_ok('CREATE INDEX ON refused USING bloomfilter (j)', '42804', NULL, 'jsonb is no key');

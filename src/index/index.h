@@ -5,6 +5,7 @@
 #ifndef BF_INDEX_H
 #define BF_INDEX_H
 
+#include "index/meta.h"
 #include "type/compat.h"
 #include "type/options.h"
 
@@ -49,5 +50,11 @@ extern IndexBulkDeleteResult *bf_index_vacuum(IndexVacuumInfo *info,
 
 /* Whether a rebuild would make an index with these figures much better. */
 extern bool bf_reindex_would_pay(int layers, double keys, double stale_keys);
+
+/*
+ * A sentence on why the index should be rebuilt, or NULL.  The survey is a sample of
+ * BF_SURVEY_PAGES.  This reads the catalogs, so meta must be the caller's own copy.
+ */
+extern char *bf_reason_to_reindex(Relation index, const BfMeta *meta, BfStats survey);
 
 #endif

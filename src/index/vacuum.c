@@ -5,6 +5,7 @@
  */
 #include "postgres.h"
 
+#include "core/budget.h"
 #include "index/index.h"
 #include "index/sample.h"
 
@@ -20,6 +21,13 @@
 /* Or from this many layers, since a probe for an absent key reads a page of each. */
 #define MANY_LAYERS 3
 
+/*
+ * Or from an error rate over the target.  A survey's estimate can be some percent off,
+ * so between these multiples of the target every page is read.
+ */
+#define CLEARLY_UNDER 0.8
+#define CLEARLY_OVER 1.5
+
 static bool
 is_stale(double keys, double stale_keys)
 {
@@ -30,6 +38,38 @@ bool
 bf_reindex_would_pay(int layers, double keys, double stale_keys)
 {
 	return layers >= MANY_LAYERS || is_stale(keys, stale_keys);
+}
+
+/* The error rate, measured as exactly as it takes to compare it with this target. */
+static double
+rate_to_compare(Relation index, const BfMeta *meta, BfStats survey, double target)
+{
+	if (survey.error_rate < target * CLEARLY_UNDER ||
+		survey.error_rate > target * CLEARLY_OVER)
+		return survey.error_rate;
+	return bf_sample_index(index, meta, MaxBlockNumber).error_rate;
+}
+
+char *
+bf_reason_to_reindex(Relation index, const BfMeta *meta, BfStats survey)
+{
+	/* The option may have been lowered since the build, or the table attached. */
+	double target = Min(meta->target, bf_index_options(index).error_rate);
+	double rate;
+
+	if (meta->state != BF_INDEX_COMPLETE)
+		return pstrdup("It lacks the keys of some rows, and so matches every key.");
+	rate = rate_to_compare(index, meta, survey, target);
+	if (bf_misses_target(rate, target))
+		return psprintf("Its error rate is %.3g, and should be at most %g.", rate,
+						target);
+	if (is_stale(survey.keys, meta->stale_keys))
+		return psprintf("An estimated %.0f%% of its keys are no longer in the table.",
+						100 * meta->stale_keys / survey.keys);
+	if (meta->layer_count >= MANY_LAYERS)
+		return psprintf("It has grown to %d layers, and a probe reads a page of each.",
+						meta->layer_count);
+	return NULL;
 }
 
 /* A concurrent build also asks this for the rows held, and so adds them all again. */
@@ -56,18 +96,16 @@ indexed_share(Relation index)
 }
 
 static void
-advise_reindex(Relation index, const BfMeta *meta, double keys)
+advise_reindex(Relation index, const BfMeta *meta, BfStats survey)
 {
-	ereport(
-		MyBackendType == B_AUTOVAC_WORKER ? LOG : NOTICE,
-		errmsg("bloomfilter index \"%s\" would be smaller and faster if rebuilt",
-			   RelationGetRelationName(index)),
-		is_stale(keys, meta->stale_keys)
-			? errdetail("An estimated %.0f%% of its keys are no longer in the table.",
-						100 * meta->stale_keys / keys)
-			: errdetail("It has grown to %d layers, and a probe reads a page of each.",
-						meta->layer_count),
-		errhint("Run REINDEX INDEX CONCURRENTLY on it."));
+	char *reason = bf_reason_to_reindex(index, meta, survey);
+
+	if (reason != NULL)
+		ereport(MyBackendType == B_AUTOVAC_WORKER ? LOG : NOTICE,
+				errmsg("bloomfilter index \"%s\" should be rebuilt",
+					   RelationGetRelationName(index)),
+				errdetail("%s", reason),
+				errhint("Run REINDEX INDEX CONCURRENTLY on it."));
 }
 
 IndexBulkDeleteResult *
@@ -75,7 +113,7 @@ bf_index_vacuum(IndexVacuumInfo *info, IndexBulkDeleteResult *result)
 {
 	Relation index = info->index;
 	double stale_keys;
-	double keys;
+	BfStats survey;
 	BfMeta meta;
 
 	if (info->analyze_only || info->num_heap_tuples < 0)
@@ -86,8 +124,8 @@ bf_index_vacuum(IndexVacuumInfo *info, IndexBulkDeleteResult *result)
 
 	/* A lower bound, since rows may share a key. */
 	meta = *bf_read_meta(index);
-	keys = bf_sample_index(index, &meta, BF_SURVEY_PAGES).keys;
-	stale_keys = Max(keys - result->num_index_tuples, 0);
+	survey = bf_sample_index(index, &meta, BF_SURVEY_PAGES);
+	stale_keys = Max(survey.keys - result->num_index_tuples, 0);
 
 	bf_lock_meta(index, &meta);
 	if (meta.stale_keys != stale_keys)
@@ -97,7 +135,6 @@ bf_index_vacuum(IndexVacuumInfo *info, IndexBulkDeleteResult *result)
 	}
 	bf_unlock_meta(index);
 
-	if (bf_reindex_would_pay(meta.layer_count, keys, stale_keys))
-		advise_reindex(index, &meta, keys);
+	advise_reindex(index, &meta, survey);
 	return result;
 }

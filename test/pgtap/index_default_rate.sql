@@ -80,3 +80,16 @@ CREATE TABLE adopted (LIKE parent);
 SELECT format('CREATE INDEX ON %s USING bloomfilter (id)', name) FROM unnest('{parent,child,adopted}'::text[]) name \gexec
 ALTER TABLE adopted INHERIT parent;
 SELECT is(target('parent_id_idx') || targets('parent'), '{0.0001,0.0001}', 'a parent and its children share the rate too');
+
+-- An index from before there was any parent cannot have foreseen one, and asks for a rebuild.
+CREATE TABLE legacy AS SELECT generate_series(1, 100000) AS number;
+CREATE INDEX legacy_key ON legacy USING bloomfilter (number);
+CREATE TABLE successor (LIKE legacy INCLUDING INDEXES) PARTITION BY RANGE (number);
+SELECT is(needs_reindex, false, 'a parent that only looks alike is no reason to rebuild')
+FROM bloom_indexes WHERE table_name = 'legacy'::regclass;
+ALTER TABLE successor ATTACH PARTITION legacy DEFAULT;
+SELECT ok(needs_reindex AND target_error_rate = 0.01, table_name || ' needs a rebuild once attached')
+FROM bloom_indexes WHERE table_name IN ('legacy'::regclass, 'successor'::regclass);
+REINDEX TABLE successor;
+SELECT is(target('legacy_key'), 0.0001::float8, 'which lowers the rate');
+SELECT is_empty('SELECT * FROM bloom_indexes WHERE needs_reindex', 'and is the last one needed');

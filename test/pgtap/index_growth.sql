@@ -10,6 +10,7 @@ DECLARE
     info record;
     worst float8 := 0;
     matched bigint;
+    false_alarms integer := 0;
 BEGIN
     CREATE UNLOGGED TABLE t (key integer);
     EXECUTE format('CREATE INDEX t_key ON t USING bloomfilter (key) WITH (error_rate = %s, capacity = 1)', rate);
@@ -17,9 +18,11 @@ BEGIN
         INSERT INTO t SELECT generate_series(step * 2000 + 1, step * 2000 + 2000);
         info := bloom_index_info('t_key'::text::regclass);
         worst := greatest(worst, info.error_rate);
+        false_alarms := false_alarms + (SELECT count(*) FROM bloom_indexes WHERE needs_reindex AND layers < 3);
     END LOOP;
     RETURN NEXT cmp_ok(info.layers, '>=', 3, rate || ': it grew');
     RETURN NEXT cmp_ok(worst, '<=', rate, rate || ': the rate was kept all along');
+    RETURN NEXT is(false_alarms, 0, rate || ': and was never a reason to rebuild');
     RETURN NEXT is(misses('t_key'::text::regclass, 1, 120000), 0::bigint, rate || ': no key is missed');
     matched := 100000 - misses('t_key'::text::regclass, -100000, -1);
     RETURN NEXT ok(abs(matched - info.error_rate * 1e5) <= 5 * sqrt(info.error_rate * 1e5) + 1,
@@ -30,6 +33,19 @@ BEGIN
     DROP TABLE t;
 END $$;
 SELECT check_growth(rate) FROM unnest('{0.5,0.01,1e-4,1e-9}'::float8[]) rate;
+
+-- This index has more pages than a survey reads, and is as full as it may be.
+CREATE UNLOGGED TABLE full_table AS SELECT generate_series(1, 400000) AS key;
+CREATE INDEX full_key ON full_table USING bloomfilter (key) WITH (error_rate = 1e-4, capacity = 400000);
+SELECT error_rate AS real_rate FROM bloom_index_info('full_key') \gset
+SELECT is(needs_reindex, false, 'a full index needs no rebuild') FROM bloom_indexes;
+SELECT format('ALTER INDEX full_key SET (error_rate = %s)', :real_rate * 1.0001) \gexec
+SELECT is(needs_reindex, false, 'nor with a rate just under the one asked for') FROM bloom_indexes;
+SELECT format('ALTER INDEX full_key SET (error_rate = %s)', :real_rate * 0.9999) \gexec
+SELECT is(needs_reindex, true, 'but it does with one just over') FROM bloom_indexes;
+REINDEX INDEX full_key;
+SELECT is(needs_reindex, false, 'until it has had one') FROM bloom_indexes;
+DROP TABLE full_table;
 
 -- Temporary, so that no other session keeps VACUUM from removing rows.
 CREATE TEMPORARY TABLE t (key integer);

@@ -5,6 +5,7 @@
 #include "postgres.h"
 
 #include "index/index_key.h"
+#include "index/key_advice.h"
 #include "type/key_private.h"
 
 #include "miscadmin.h"
@@ -53,6 +54,7 @@ bf_describe_index_key(BfIndexKey *key, Relation index)
 	{
 		int start = key->type.length;
 
+		bf_require_indexable(column_type(index, i));
 		bf_describe_key(&key->type, column_type(index, i), index->rd_indcollation[i],
 						(NullableDatum){.isnull = true});
 		if (key->type.codes[start] == BF_KEY_ROW)

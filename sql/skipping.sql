@@ -94,6 +94,7 @@ ROLLBACK;
 RESET plan_cache_mode;
 
 -- A parallel plan.
+SET max_parallel_workers_per_gather = 2;
 SET parallel_setup_cost = 0;
 SET parallel_tuple_cost = 0;
 SET min_parallel_table_scan_size = 0;

@@ -48,9 +48,6 @@ extern IndexBulkDeleteResult *bf_index_bulk_delete(IndexVacuumInfo *info,
 extern IndexBulkDeleteResult *bf_index_vacuum(IndexVacuumInfo *info,
 											  IndexBulkDeleteResult *result);
 
-/* Whether a rebuild would make an index with these figures much better. */
-extern bool bf_reindex_would_pay(int layers, double keys, double stale_keys);
-
 /*
  * A sentence on why the index should be rebuilt, or NULL.  The survey is a sample of
  * BF_SURVEY_PAGES.  This reads the catalogs, so meta must be the caller's own copy.

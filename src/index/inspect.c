@@ -211,11 +211,11 @@ bf_sql_index_upkeep(PG_FUNCTION_ARGS)
 	{
 		BfMeta meta;
 		Relation index = open_filter(lfirst_oid(cell), &meta);
-		double keys = bf_sample_index(index, &meta, BF_SURVEY_PAGES).keys;
+		BfStats survey = bf_sample_index(index, &meta, BF_SURVEY_PAGES);
 
-		all_keys += keys;
+		all_keys += survey.keys;
 		stale_keys += meta.stale_keys;
-		would_pay |= bf_reindex_would_pay(meta.layer_count, keys, meta.stale_keys);
+		would_pay |= bf_reason_to_reindex(index, &meta, survey) != NULL;
 		index_close(index, NoLock);
 	}
 	tuplestore_putvalues(result->setResult, result->setDesc,

@@ -34,12 +34,6 @@ is_stale(double keys, double stale_keys)
 	return stale_keys >= Max(keys * STALE_SHARE, LEAST_STALE_KEYS);
 }
 
-bool
-bf_reindex_would_pay(int layers, double keys, double stale_keys)
-{
-	return layers >= MANY_LAYERS || is_stale(keys, stale_keys);
-}
-
 /* The error rate, measured as exactly as it takes to compare it with this target. */
 static double
 rate_to_compare(Relation index, const BfMeta *meta, BfStats survey, double target)

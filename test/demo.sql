@@ -1,7 +1,6 @@
--- The username pre-check, on a million rows.
+-- The username pre-check, on a million rows, with the server's default settings.
 \set ON_ERROR_STOP on
 \pset footer off
-SET max_parallel_workers_per_gather = 0;
 
 \echo 'Loading a million users, and a million sign-ups of which one in ten wants a name that is taken...'
 CREATE TABLE users AS SELECT 'user_' || left(md5(i::text), 14) AS name FROM generate_series(1, 1000000) i;
@@ -9,6 +8,7 @@ ALTER TABLE users ADD PRIMARY KEY (name);
 CREATE TABLE signups AS
 SELECT 'user_' || left(md5((CASE WHEN i % 10 = 0 THEN i ELSE -i END)::text), 14) AS name
 FROM generate_series(1, 1000000) i;
+CREATE TABLE latest_signups AS TABLE signups LIMIT 10000;
 VACUUM ANALYZE;
 
 \echo
@@ -27,15 +27,23 @@ SELECT count(*) FILTER (WHERE NOT maybe) AS "look-ups saved",
 FROM (SELECT (SELECT f FROM taken) @> name AS maybe, users.name IS NOT NULL AS is_taken
       FROM signups LEFT JOIN users USING (name)) answers;
 
-\echo 'A look-up for each sign-up, without the filter and with it:'
-SET enable_hashjoin = off;
-SET enable_mergejoin = off;
-SET jit = off;
+-- A first run reads the btree into memory, so that neither timed query pays for that.
+SELECT count(*) FROM latest_signups s WHERE EXISTS (SELECT FROM users u WHERE u.name = s.name) \gset
+
+\echo 'For 10,000 sign-ups the server looks each one up. Without the filter, and with it:'
 \timing on
 \set ECHO queries
+SELECT count(*) FROM latest_signups s WHERE EXISTS (SELECT FROM users u WHERE u.name = s.name);
+SELECT count(*) FROM latest_signups s
+WHERE (SELECT f FROM taken) @> name AND EXISTS (SELECT FROM users u WHERE u.name = s.name);
+\set ECHO none
+
+\echo
+\echo 'For a million it joins the two tables whole, and the filter saves less:'
+\set ECHO queries
 SELECT count(*) FROM signups s WHERE EXISTS (SELECT FROM users u WHERE u.name = s.name);
-SELECT count(*) FROM signups s WHERE (SELECT f FROM taken) @> name
-                                 AND EXISTS (SELECT FROM users u WHERE u.name = s.name);
+SELECT count(*) FROM signups s
+WHERE (SELECT f FROM taken) @> name AND EXISTS (SELECT FROM users u WHERE u.name = s.name);
 \set ECHO none
 \timing off
 
@@ -46,6 +54,6 @@ CREATE INDEX users_taken ON users USING bloomfilter (name);
 INSERT INTO users VALUES ('alice');
 SELECT (SELECT f FROM taken) @> 'alice' AS value, bloom_index_might_contain('users_taken', 'alice') AS index;
 \timing on
-SELECT count(*) FROM signups WHERE bloom_index_contains('users_taken', name);
+SELECT count(*) FROM latest_signups WHERE bloom_index_contains('users_taken', name);
 \set ECHO none
 \timing off

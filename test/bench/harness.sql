@@ -42,6 +42,12 @@ RETURN bench.table_of(format('probes_%s_%s', type, n), format(
     'SELECT %s AS key FROM (SELECT i + (i %% 10 <> 0)::int * %2$s AS i FROM (SELECT generate_series(1, %2$s) i) s) s',
     bench.key(type, 'i'), n));
 
+-- `size` keys to look for among n, of which `tenths` in ten are in bench.keys.
+CREATE OR REPLACE FUNCTION bench.batch(n bigint, size bigint, tenths integer) RETURNS text
+RETURN bench.table_of(format('batch_%s_%s_%s', n, size, tenths), format(
+    'SELECT %s AS key FROM (SELECT i * (%s / %s) + (i %% 10 >= %s)::int * %2$s AS i FROM generate_series(1, %3$s) i) s',
+    bench.key('text', 'i'), n, size, tenths));
+
 -- A copy of bench.keys with a btree.
 CREATE OR REPLACE FUNCTION bench.btree(type text, n bigint) RETURNS text
 LANGUAGE plpgsql SET client_min_messages = warning AS $$
@@ -102,6 +108,40 @@ RETURN bench.line(label, CASE WHEN target LIKE '>%' THEN baseline / seconds ELSE
 CREATE OR REPLACE FUNCTION bench.compare(label text, query text, baseline text, target text, n float8)
 RETURNS text
 RETURN (SELECT bench.report(label, s[1], s[2], target, n) FROM bench.seconds(query, baseline) s);
+
+-- The joins and the workers in the server's plan for a query.
+CREATE OR REPLACE FUNCTION bench.plan(query text) RETURNS text
+LANGUAGE plpgsql AS $$
+DECLARE
+    plan jsonb;
+BEGIN
+    EXECUTE 'EXPLAIN (FORMAT json) ' || query INTO plan;
+    RETURN (SELECT string_agg(DISTINCT lower(node), ', ')
+            FROM jsonb_array_elements_text(jsonb_path_query_array(plan, 'strict $.**."Node Type"')) node
+            WHERE node ~ 'Join|Loop|Gather');
+END $$;
+
+-- How many times as fast a recipe is as the fastest of some plain queries.  Each
+-- gives one value, which must be the same for both.  The times follow, the recipe's first.
+CREATE OR REPLACE FUNCTION bench.versus(label text, recipe text, VARIADIC plain text[]) RETURNS text
+LANGUAGE plpgsql AS $$
+DECLARE
+    seconds float8[] := bench.seconds_within('0.5 s', recipe || plain);
+    best float8 := (SELECT min(s) FROM unnest(seconds[2:]) s);
+    winner integer := array_position(seconds[2:], best);
+    answer text;
+    expected text;
+BEGIN
+    EXECUTE recipe INTO answer;
+    EXECUTE plain[winner] INTO expected;
+    IF answer IS DISTINCT FROM expected THEN
+        RAISE '%: the recipe gives %, and plain SQL gives %', label, answer, expected;
+    END IF;
+    RETURN bench.line(label, best / seconds[1], NULL, (
+        SELECT string_agg(round(s::numeric * 1000, 2) || ' ms' || coalesce(' (' || bench.plan(query) || ')', ''),
+                          ' | ' ORDER BY place)
+        FROM unnest(seconds, recipe || plain) WITH ORDINALITY t (s, query, place)));
+END $$;
 
 CREATE OR REPLACE FUNCTION bench.scan(keys text) RETURNS text
 RETURN 'SELECT count(key) FROM ' || keys;

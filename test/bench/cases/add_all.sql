@@ -1,5 +1,6 @@
 -- bloom_add_all and bloom_check_and_add of one array, in scans of the same keys.
 -- The filter's copy is counted, and reading the array is not.
+\ir ../one_process.sql
 SELECT count(bench.table_of(format('array_%s_%s', type, n), format(
     'SELECT array_agg(key) AS keys, bloom_create(0.01, %s) AS f FROM %s', n, bench.keys(type, n)))) AS made
 FROM bench.inputs(:'types', :'sizes') \gset

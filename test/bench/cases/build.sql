@@ -1,4 +1,5 @@
 -- bloom_agg, in scans of the same rows.
+\ir ../one_process.sql
 SELECT count(bench.keys(type, n)) AS made FROM bench.inputs(:'types', :'sizes') \gset
 
 SELECT concat_ws(E'\n',

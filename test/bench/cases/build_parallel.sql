@@ -1,4 +1,5 @@
 -- How many times as fast bloom_agg is with one worker, beside the same for count().
+\ir ../one_process.sql
 SELECT count(bench.keys(type, n)) AS made FROM bench.inputs(:'types', :'sizes') \gset
 SET parallel_setup_cost = 0;
 SET min_parallel_table_scan_size = 0;

@@ -1,4 +1,5 @@
 -- Union, intersection and bloom_info of 100 MB filters, beside reading their inputs.
+\ir ../one_process.sql
 SELECT bench.table_of('pair', $$
     SELECT a, b, a::bytea AS a_bytes, b::bytea AS b_bytes
     FROM (SELECT bloom_agg(i, 0.01, 8.1e7) FILTER (WHERE i % 2 = 0) AS a,

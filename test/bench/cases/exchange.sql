@@ -1,4 +1,5 @@
 -- Other systems' filters, imported, beside the blocked kind.
+\ir ../one_process.sql
 CREATE TEMPORARY VIEW imported AS
 SELECT type, n, format, format || ', ' || label AS label, bench.probes(type, n) AS probes, bench.filter(type, n) AS blocked,
     bench.table_of(format('imported_%s_%s_%s', format, type, n), format(

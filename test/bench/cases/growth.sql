@@ -1,4 +1,5 @@
 -- A filter created for 1,000 keys and given 10 million, beside one of the right size.
+\ir ../one_process.sql
 SELECT bench.table_of('grown', format(
     'SELECT bloom_add_all(bloom_create(0.01, 1000), array_agg(key)) AS f FROM %s',
     bench.keys('bigint', 10000000))) AS made \gset

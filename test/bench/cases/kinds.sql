@@ -1,5 +1,6 @@
 -- The counting, cuckoo and static kinds: builds in scans of the same rows, and
 -- probes for each row beside the blocked kind's.
+\ir ../one_process.sql
 CREATE TEMP TABLE kinds (kind, scans) AS VALUES ('counting', 3), ('cuckoo', 3), ('static', 5);
 CREATE TEMP TABLE inputs AS SELECT * FROM bench.inputs(:'types', :'sizes') WHERE n <> 5000000;
 SELECT count(bench.filter(type, n) || bench.filter(type, n, kind) || bench.probes(type, n)) AS made

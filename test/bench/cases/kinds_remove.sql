@@ -1,4 +1,5 @@
 -- Removing an array of keys beside adding it, and counting beside probing.
+\ir ../one_process.sql
 CREATE TEMP TABLE inputs AS
 SELECT kind, label, least(n, 1000000) AS n, bench.filter(type, n, kind) AS filter,
     bench.table_of(format('first_%s_%s', type, n), format('TABLE %s LIMIT 1000000', bench.keys(type, n))) AS keys

@@ -1,4 +1,5 @@
 -- A stored filter probed for each row, and for arrays of 1,000 keys, in scans.
+\ir ../one_process.sql
 SELECT count(bench.filter(type, n) || bench.probes(type, n) ||
              bench.table_of(format('arrays_%s_%s', type, n), format(
                  'SELECT array_agg(key) AS keys FROM (SELECT key, row_number() OVER () i FROM %s LIMIT 1000000) s GROUP BY (i - 1) / 1000',

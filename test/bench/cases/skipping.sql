@@ -1,5 +1,5 @@
--- A plain look-up of one key in 10 million rows, over 100 and 1,000 partitions.  The
--- filter runs with the server's default settings, and each baseline with its best.
+-- A plain look-up of one key in 10 million rows, over 100 and 1,000 partitions.  All run
+-- with default settings but BRIN, which is given its best: one process, and no sequential scan.
 SET client_min_messages = warning;
 
 CREATE OR REPLACE FUNCTION bench.partitioned(parts integer) RETURNS text LANGUAGE plpgsql AS $$
@@ -61,15 +61,19 @@ BEGIN
     DROP INDEX IF EXISTS timed;
 END $$;
 
+-- Without a visibility map, the btree could not answer from its own pages.
+SELECT bench.partitioned(100) AS few \gset
+SELECT bench.partitioned(1000) AS many \gset
+VACUUM :few, :many;
+
 -- A range's BRIN filter must fit a page.  The best of these three is the baseline.
 SELECT format('CALL pg_temp.time_index(%s, %L, %L, %L)', parts, name, definition, settings)
 FROM unnest('{100,1000}'::integer[]) parts, (
-    VALUES ('bloomfilter', 'bloomfilter (key)', 'SET LOCAL jit = on; SET LOCAL max_parallel_workers_per_gather = 2'),
-           ('no index', NULL, 'SET LOCAL max_parallel_workers_per_gather = 2'),
-           ('btree', 'btree (key)', '')
+    VALUES ('bloomfilter', 'bloomfilter (key)', ''), ('no index', NULL, ''), ('btree', 'btree (key)', '')
     UNION ALL
     SELECT 'BRIN bloom', format('brin (key int8_bloom_ops (n_distinct_per_range = %s, false_positive_rate = %s)) WITH (pages_per_range = %s)',
-                                pages * 185, rate, pages), 'SET LOCAL enable_seqscan = off'
+                                pages * 185, rate, pages),
+           'SET LOCAL enable_seqscan = off; SET LOCAL max_parallel_workers_per_gather = 0; SET LOCAL jit = off'
     FROM (VALUES (32, 0.01), (24, 0.001), (16, 0.0001)) tunings (pages, rate)) ways (name, definition, settings)
 ORDER BY parts \gexec
 

@@ -1,5 +1,6 @@
 -- Each way of calling, for each family of keys and each kind, in nanoseconds per
 -- key beyond what the query costs without the filter.  ROWS sets the size.
+\ir ../one_process.sql
 \getenv rows ROWS
 \if :{?rows} \else \set rows 200000 \endif
 SET work_mem = '256MB';

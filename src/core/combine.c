@@ -1,6 +1,11 @@
 /*
  * combine.c
  *		Union and intersection.
+ *
+ * A union can keep two layers side by side, where their error rates add, or merge them
+ * if they have one shape.  Merging saves space and time, but ORing two full layers
+ * gives many times their rate.  So layers merge only if the filter then keeps its
+ * target, or if that is no worse than side by side, or if there is no room for both.
  */
 #include "core/combine.h"
 
@@ -9,6 +14,9 @@
 #include "core/format.h"
 
 #include <math.h>
+
+/* A sample that merges this many times worse than side by side speaks for its layer. */
+#define SAMPLE_MARGIN 2
 
 /* Also gives `into` the key type of `from`, if it has none yet. */
 static BfStatus
@@ -92,6 +100,12 @@ merge_layer(const BfKind *kind, BfLayer *into, const BfLayer *from)
 	merge_plans(into, from);
 }
 
+bool
+bf_is_worse(double rate, double other)
+{
+	return rate > other * (1 + 1e-9);
+}
+
 /* No result is more exact than the looser of its inputs.  No target is the loosest. */
 static double
 looser_target(const BfFilter *a, const BfFilter *b)
@@ -111,7 +125,9 @@ bf_union_init(BfUnion *into, BfFilter *filter, const BfHost *host)
 {
 	into->filter = filter;
 	into->host = host;
-	into->share = BF_FIRST_SHARE;
+	/* A kind that cannot grow need leave nothing for later layers. */
+	into->share = bf_cannot_grow(filter->kind) ? 1 : BF_FIRST_SHARE;
+	into->ran_out_of_room = false;
 	forget_rates(into);
 }
 
@@ -125,32 +141,162 @@ layer_rate(BfUnion *united, int layer)
 	return united->rates[layer];
 }
 
+static double
+side_by_side(double a, double b)
+{
+	return a + b * (1 - a);
+}
+
 double
 bf_union_error_rate(BfUnion *united)
 {
 	double rate = 0;
 
 	for (int i = 0; i < united->filter->layer_count; i++)
-		rate += layer_rate(united, i) * (1 - rate);
+		rate = side_by_side(rate, layer_rate(united, i));
 	return rate;
 }
 
-/* Whether merging layer i with another, at this rate, beats keeping both. */
-static bool
-worth_merging(BfUnion *into, int i, const BfLayer *other, double merged, double to_come)
+/* The rate that layer i may reach within the target.  With no target it is negative. */
+static double
+affordable_rate(BfUnion *into, int i, double to_come)
 {
-	const BfFilter *filter = into->filter;
-	double unspent = filter->target - to_come;
+	double unspent = into->filter->target - to_come;
 
-	/* A second layer could not be exported. */
-	if (filter->target == 0 || bf_cannot_grow(filter->kind))
-		return true;
-	for (int j = 0; j < filter->layer_count; j++)
+	if (into->filter->target == 0)
+		return -1;
+	for (int j = 0; j < into->filter->layer_count; j++)
 		if (j != i)
 			unspent -= layer_rate(into, j);
-	return merged <= unspent * into->share ||
-		   merged <=
-			   layer_rate(into, i) + bf_measure_layer(filter->kind, other).error_rate;
+	return unspent * into->share;
+}
+
+/*
+ * Keys are spread evenly, so the first piece of two large layers shows whether they
+ * have too few keys in common to merge.  That saves reading every pair whole.
+ */
+static bool
+sample_merges_badly(const BfKind *kind, BfLayer a, BfLayer b)
+{
+	if (bf_layer_bytes(&a) <= BF_PIECE)
+		return false;
+	a.bits = b.bits = (uint64_t) BF_PIECE * 8;
+	return merged_rate(kind, &a, &b, 1) >
+		   SAMPLE_MARGIN * side_by_side(bf_measure_layer(kind, &a).error_rate,
+										bf_measure_layer(kind, &b).error_rate);
+}
+
+/* A layer on its way into a union. */
+typedef struct Arrival
+{
+	const BfLayer *layer;
+	double rate;    /* -1 until measured */
+	double to_come; /* the error rate of the layers that will follow it */
+} Arrival;
+
+static double
+arrival_rate(const BfKind *kind, Arrival *arrival)
+{
+	if (arrival->rate < 0)
+		arrival->rate = bf_measure_layer(kind, arrival->layer).error_rate;
+	return arrival->rate;
+}
+
+/* Merges the arrival into layer i, which has its shape, if that beats keeping both. */
+static bool
+merge_if_worth_it(BfUnion *into, int i, Arrival *arrival)
+{
+	const BfKind *kind = into->filter->kind;
+	BfLayer *layer = &into->filter->layers[i];
+	double affordable = affordable_rate(into, i, arrival->to_come);
+	double merged;
+
+	if (affordable <= 0 && sample_merges_badly(kind, *layer, *arrival->layer))
+		return false;
+	merged = merged_rate(kind, layer, arrival->layer, 1);
+	if (merged > affordable &&
+		bf_is_worse(merged,
+					side_by_side(layer_rate(into, i), arrival_rate(kind, arrival))))
+		return false;
+	merge_layer(kind, layer, arrival->layer);
+	into->rates[i] = merged;
+	return true;
+}
+
+/*
+ * Finds the two layers of one shape whose rates have the lowest sum, as they lose least
+ * by a merge.  The arrival counts as the layer after the last.
+ */
+static bool
+find_emptiest_pair(BfUnion *into, Arrival *arrival, int *first, int *second)
+{
+	const BfFilter *filter = into->filter;
+	double least = INFINITY;
+
+	for (int j = filter->layer_count; j > 0; j--)
+	{
+		bool is_arrival = j == filter->layer_count;
+		const BfLayer *layer = is_arrival ? arrival->layer : &filter->layers[j];
+
+		for (int i = j - 1; i >= 0; i--)
+		{
+			double sum;
+
+			if (!bf_same_shape(&filter->layers[i], layer))
+				continue;
+			sum =
+				layer_rate(into, i) + (is_arrival ? arrival_rate(filter->kind, arrival)
+												  : layer_rate(into, j));
+			if (sum < least)
+			{
+				least = sum;
+				*first = i;
+				*second = j;
+			}
+		}
+	}
+	return least < INFINITY;
+}
+
+static void
+drop_layer(BfUnion *united, int i)
+{
+	BfFilter *filter = united->filter;
+
+	if (filter->layers[i].owned)
+		united->host->free(filter->layers[i].data);
+	for (filter->layer_count--; i < filter->layer_count; i++)
+	{
+		filter->layers[i] = filter->layers[i + 1];
+		united->rates[i] = united->rates[i + 1];
+	}
+	united->rates[i] = -1;
+}
+
+/* With no room for another layer, a higher rate is better than failing. */
+static BfStatus
+append_or_make_room(BfUnion *into, Arrival *arrival)
+{
+	BfFilter *filter = into->filter;
+	BfStatus status;
+	int first = 0;
+	int second = 0;
+
+	while ((status = append_copy(filter, arrival->layer, into->host)) != BF_OK &&
+		   find_emptiest_pair(into, arrival, &first, &second))
+	{
+		into->host->poll();
+		into->ran_out_of_room = true;
+		into->rates[first] = -1;
+		if (second == filter->layer_count)
+		{
+			merge_layer(filter->kind, &filter->layers[first], arrival->layer);
+			return BF_OK;
+		}
+		merge_layer(filter->kind, &filter->layers[first], &filter->layers[second]);
+		drop_layer(into, second);
+	}
+	return status;
 }
 
 /* For a kind whose layers merge at no cost in error rate, as long as the keys fit. */
@@ -170,45 +316,21 @@ absorb_layer(BfUnion *into, const BfLayer *layer)
 	return append_copy(filter, layer, into->host);
 }
 
-/* to_come is the error rate of the layers that will follow this one. */
 static BfStatus
-unite_layer(BfUnion *into, const BfLayer *layer, double to_come)
+unite_layer(BfUnion *into, Arrival arrival)
 {
-	BfFilter *filter = into->filter;
-	int best = -1;
-	double best_rate = INFINITY;
-	BfStatus status;
+	const BfFilter *filter = into->filter;
 
 	if (filter->kind->absorb != NULL)
-		return absorb_layer(into, layer);
+		return absorb_layer(into, arrival.layer);
 	for (int i = filter->layer_count - 1; i >= 0; i--)
 	{
-		double rate;
-		bool worth;
-
-		if (!bf_same_shape(&filter->layers[i], layer))
-			continue;
 		into->host->poll();
-		rate = merged_rate(filter->kind, &filter->layers[i], layer, 1);
-		worth = worth_merging(into, i, layer, rate, to_come);
-		if (worth || rate < best_rate)
-		{
-			best = i;
-			best_rate = rate;
-		}
-		if (worth)
-			goto merge;
+		if (bf_same_shape(&filter->layers[i], arrival.layer) &&
+			merge_if_worth_it(into, i, &arrival))
+			return BF_OK;
 	}
-
-	/* With no room for another layer, a higher rate is better than failing. */
-	status = append_copy(filter, layer, into->host);
-	if (status == BF_OK || best < 0)
-		return status;
-
-merge:
-	merge_layer(filter->kind, &filter->layers[best], layer);
-	into->rates[best] = best_rate;
-	return BF_OK;
+	return append_or_make_room(into, &arrival);
 }
 
 static bool
@@ -264,33 +386,71 @@ bf_unite(BfUnion *into, const BfFilter *from)
 
 	filter->target = looser_target(filter, from);
 	for (int i = 0; i < from->layer_count && status == BF_OK; i++)
-		status = unite_layer(into, &from->layers[i], to_come[i]);
-	if (filter->layer_count > layers_before)
+		status = unite_layer(into, (Arrival){&from->layers[i], -1, to_come[i]});
+	if (filter->layer_count > layers_before || into->ran_out_of_room)
 		sort_layers(into);
 	return status;
+}
+
+static bool
+has_one_shape(const BfFilter *filter)
+{
+	for (int i = 1; i < filter->layer_count; i++)
+		if (!bf_same_shape(&filter->layers[0], &filter->layers[i]))
+			return false;
+	return true;
+}
+
+bool
+bf_flatten(BfFilter *filter, const BfHost *host)
+{
+	const BfKind *kind = filter->kind;
+	BfLayer *layers = filter->layers;
+	BfLayer *largest = layers;
+	BfUniteResized resize = kind->exchange ? kind->exchange->unite_resized : NULL;
+	BfLayer flat;
+
+	if (filter->layer_count < 2)
+		return true;
+	if (resize == NULL && !has_one_shape(filter))
+		return false;
+	for (int i = 1; i < filter->layer_count; i++)
+		if (layers[i].bits > largest->bits)
+			largest = &layers[i];
+
+	flat = *largest;
+	if (!flat.owned)
+		flat.data = memcpy(host->alloc(host->context, (size_t) bf_layer_bytes(largest)),
+						   largest->data, (size_t) bf_layer_bytes(largest));
+	flat.owned = true;
+	largest->owned = false;
+	for (int i = 0; i < filter->layer_count; i++)
+	{
+		host->poll();
+		if (&layers[i] == largest)
+			continue;
+		if (resize != NULL && !bf_same_shape(&flat, &layers[i]))
+			resize(&flat, &layers[i]);
+		else
+			merge_layer(kind, &flat, &layers[i]);
+	}
+	bf_release(filter, host);
+	layers[filter->layer_count++] = flat;
+	return true;
 }
 
 void
 bf_collapse(BfFilter *filter, const BfHost *host)
 {
-	BfLayer *layers = filter->layers;
+	const BfLayer *layers = filter->layers;
 
-	if (filter->kind->unite == NULL)
+	if (filter->kind->unite == NULL || filter->layer_count < 2 ||
+		!has_one_shape(filter))
 		return;
-	for (int i = 1; i < filter->layer_count; i++)
-		if (!bf_same_shape(&layers[0], &layers[i]))
-			return;
-	if (filter->layer_count < 2 || merged_rate(filter->kind, layers, layers + 1,
-											   filter->layer_count - 1) > layers->limit)
-		return;
-	while (filter->layer_count > 1)
-	{
-		BfLayer *last = &layers[--filter->layer_count];
-
-		merge_layer(filter->kind, layers, last);
-		if (last->owned)
-			host->free(last->data);
-	}
+	if (bf_cannot_grow(filter->kind) ||
+		merged_rate(filter->kind, layers, layers + 1, filter->layer_count - 1) <=
+			layers->limit)
+		bf_flatten(filter, host);
 }
 
 BfStatus

@@ -20,13 +20,27 @@ typedef struct BfUnion
 	/* Two layers merge if the result takes at most this share of the unspent target. */
 	double share;
 	double rates[BF_MAX_LAYERS]; /* -1 until measured */
+	bool ran_out_of_room;        /* so that layers were merged whatever the cost */
 } BfUnion;
 
 extern void bf_union_init(BfUnion *into, BfFilter *filter, const BfHost *host);
 extern BfStatus bf_unite(BfUnion *into, const BfFilter *from);
 extern double bf_union_error_rate(BfUnion *united);
 
-/* Merges all layers into one, if they have one shape and it stays within its limit. */
+/* Whether one error rate is above another by more than rounding. */
+extern bool bf_is_worse(double rate, double other);
+
+/*
+ * Merges all layers into one, whatever that does to the error rate, or returns false if
+ * their shapes forbid it.  It writes to no layer that the filter does not own.  The
+ * kind must have `unite`.
+ */
+extern bool bf_flatten(BfFilter *filter, const BfHost *host);
+
+/*
+ * Makes the parts of a parallel build the one layer that a serial build would have: if
+ * that stays within its limit, or if the kind cannot grow.
+ */
 extern void bf_collapse(BfFilter *filter, const BfHost *host);
 
 extern BfStatus bf_intersect(BfFilter *into, const BfFilter *from, const BfHost *host);

@@ -56,6 +56,9 @@ enum
 
 #define BF_MAX_EXCHANGE_HEADER 4096
 
+/* Gives `into` the keys of a layer of another size. */
+typedef void (*BfUniteResized)(const BfLayer *into, const BfLayer *from);
+
 typedef struct BfExchange
 {
 	uint32_t encodings; /* 1 << BfEncoding, for each that the system has */
@@ -72,6 +75,8 @@ typedef struct BfExchange
 							   size_t *header_size);
 	size_t (*write_header)(const BfFilter *filter, uint8_t *bytes);
 	bool big_endian; /* the bits are in 64-bit words of that order */
+
+	BfUniteResized unite_resized; /* NULL if only layers of one shape can merge */
 
 	/*
 	 * For a system whose filters grow, and so can have several layers: its way to add

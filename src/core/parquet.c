@@ -1,7 +1,6 @@
 /*
  * parquet.c
- *		Parquet's split block Bloom filter, with the Thrift header that it has in a
- *file.
+ *		Parquet's split block Bloom filter, with its Thrift header.
  *
  * A block is eight 32-bit lanes, and a key sets one bit in each.
  */
@@ -152,6 +151,34 @@ parquet_positions(const BfLayer *layer, uint64_t hash, uint64_t *positions)
 	return LANES;
 }
 
+/* The least upper half of a hash that picks this block or a later one. */
+static uint64_t
+first_hash_of_block(const BfLayer *layer, uint64_t block)
+{
+	uint64_t blocks = layer->bits / BLOCK_BITS;
+
+	return ((block << 32) + blocks - 1) / blocks;
+}
+
+/*
+ * Each block serves a range of hashes, and a key's bits within its block do not depend
+ * on the size.  So a block takes the bits of every block whose range overlaps its own.
+ */
+static void
+parquet_unite_resized(const BfLayer *into, const BfLayer *from)
+{
+	for (uint64_t block = 0; block < into->bits / BLOCK_BITS; block++)
+	{
+		uint64_t first = first_hash_of_block(into, block);
+		uint64_t last = first_hash_of_block(into, block + 1) - 1;
+
+		for (size_t at = block_offset(from, first << 32);
+			 at <= block_offset(from, last << 32); at += BLOCK_BYTES)
+			bf_bitwise_or(into->data + block * BLOCK_BYTES, from->data + at,
+						  BLOCK_BYTES);
+	}
+}
+
 /* The bits set in each half of a word, in the low byte of that half. */
 BF_INLINE uint64_t
 count_halves(uint64_t word)
@@ -223,9 +250,7 @@ parquet_read_header(BfFilter *filter, const uint8_t *bytes, size_t size,
 	size_t at = 1;
 
 	if (bytes[0] != SIZE_FIELD)
-		return size >= 4 && memcmp(bytes, "PAR1", 4) == 0
-				   ? "The input is a whole Parquet file, not the filter at a column's bloom_filter_offset."
-				   : "The input does not start with a filter's Thrift header. Bare bits, encrypted filters and the withdrawn Murmur3 format cannot be read.";
+		return "The input does not start with a filter's Thrift header. Bare bits, encrypted filters and the withdrawn Murmur3 format cannot be read.";
 	do
 	{
 		if (at == size)
@@ -268,6 +293,7 @@ static const BfExchange parquet_exchange = {
 	.digest = parquet_digest,
 	.read_header = parquet_read_header,
 	.write_header = parquet_write_header,
+	.unite_resized = parquet_unite_resized,
 };
 
 const BfKind bf_parquet_kind = {

@@ -22,8 +22,12 @@
 #define EXCHANGE_HINT                                                                  \
 	"Build the filter, and any to be combined with it, with one capacity that is large enough for all their keys."
 
-/* When the statement that has had its warning began, or 0. */
-static TimestampTz warned_statement;
+/*
+ * When the statement that has had each warning began, or 0.  An export has its own, as
+ * its rate can be far above the one that the union before it has reported.
+ */
+static TimestampTz warned_of_rate;
+static TimestampTz warned_of_export;
 
 static const char *
 union_hint(const BfKind *kind)
@@ -67,7 +71,7 @@ bf_check(BfStatus status)
 			errdetail(
 				"A filter for another system takes only keys that its type there can hold."),
 			errhint(
-				"Build the filter from keys of a type that holds them all, such as bigint or text."));
+				"A wider type, such as bigint or text, is hashed differently, so use one only if the other system does too. For an unsigned Parquet column, add the signed number that has the same bits."));
 	if (status != BF_OK)
 		elog(ERROR, "unexpected bloom filter status %d", (int) status);
 }
@@ -129,20 +133,39 @@ bf_require_multiset(const BfKind *kind, bool to_remove)
 }
 
 static void
-forget_warning(void *arg)
+forget_warning(void *warned)
 {
-	warned_statement = 0;
+	*(TimestampTz *) warned = 0;
+}
+
+static bool
+has_warned(const TimestampTz *warned)
+{
+	return *warned == GetCurrentStatementStartTimestamp();
+}
+
+/*
+ * Statements that were sent together have one start time, but each has the unnamed
+ * portal anew.  The current portal may be only a loop in a function.
+ */
+static void
+remember_warning(TimestampTz *warned)
+{
+	Portal portal = GetPortalByName("");
+	MemoryContext statement = portal ? portal->portalContext : TopTransactionContext;
+	MemoryContextCallback *callback =
+		MemoryContextAllocZero(statement, sizeof(MemoryContextCallback));
+
+	callback->func = forget_warning;
+	callback->arg = warned;
+	MemoryContextRegisterResetCallback(statement, callback);
+	*warned = GetCurrentStatementStartTimestamp();
 }
 
 void
 bf_warn_if_over_target(const BfFilter *filter, double error_rate)
 {
-	MemoryContextCallback *callback;
-	MemoryContext statement;
-	Portal portal;
-
-	if (!bf_misses_target(error_rate, filter->target) ||
-		warned_statement == GetCurrentStatementStartTimestamp())
+	if (!bf_misses_target(error_rate, filter->target) || has_warned(&warned_of_rate))
 		return;
 	if (filter->kind->inspect != NULL)
 	{
@@ -153,19 +176,69 @@ bf_warn_if_over_target(const BfFilter *filter, double error_rate)
 			return;
 	}
 
-	/*
-	 * Statements that were sent together have one start time, but each has the unnamed
-	 * portal anew.  The current portal may be only a loop in a function.
-	 */
-	portal = GetPortalByName("");
-	statement = portal ? portal->portalContext : TopTransactionContext;
-	callback = MemoryContextAllocZero(statement, sizeof(MemoryContextCallback));
-	callback->func = forget_warning;
-	MemoryContextRegisterResetCallback(statement, callback);
-	warned_statement = GetCurrentStatementStartTimestamp();
-
+	remember_warning(&warned_of_rate);
 	ereport(WARNING, errmsg("bloom filter has a higher error rate than its target"),
 			errdetail("The error rate is %.3g, and the target is %g. No key is lost.",
 					  error_rate, filter->target),
 			errhint("%s", union_hint(filter->kind)));
+}
+
+/*
+ * With no target, a union is expected to have the sum of its inputs' rates.  It warns
+ * where that no longer holds, or is above any target that a filter could have.
+ */
+void
+bf_warn_about_union(BfUnion *united)
+{
+	const BfFilter *filter = united->filter;
+	/* A parallel worker passes on only its filter, whose layers show that it is full.
+	 */
+	bool is_full = united->ran_out_of_room || filter->layer_count == BF_MAX_LAYERS;
+	double error_rate;
+
+	if (filter->target > 0)
+	{
+		bf_warn_if_over_target(filter, bf_union_error_rate(united));
+		return;
+	}
+	if ((filter->layer_count < 2 && !is_full) || has_warned(&warned_of_rate))
+		return;
+	error_rate = bf_union_error_rate(united);
+	if (error_rate <= (is_full ? BF_MIN_RATE : BF_MAX_RATE))
+		return;
+
+	remember_warning(&warned_of_rate);
+	ereport(
+		WARNING,
+		errmsg("union of bloom filters has a higher error rate than its inputs"),
+		is_full
+			? errdetail(
+				  "The error rate is %.3g. A union keeps at most %d layers and %d MB side by side, and merges the rest. No key is lost.",
+				  error_rate, BF_MAX_LAYERS, BF_MAX_MEGABYTES)
+			: errdetail(
+				  "The error rate is %.3g, from %d layers side by side. No key is lost.",
+				  error_rate, filter->layer_count),
+		errhint("Probe each filter by itself, or build one filter from all the keys."));
+}
+
+void
+bf_warn_if_export_is_worse(const BfFilter *flat, int layers, double rate_before)
+{
+	double error_rate;
+
+	if (has_warned(&warned_of_export))
+		return;
+	error_rate = bf_measure(flat).error_rate;
+	if (!bf_is_worse(error_rate,
+					 flat->target > 0 ? flat->target : Max(rate_before, BF_MIN_RATE)))
+		return;
+
+	remember_warning(&warned_of_export);
+	ereport(
+		WARNING, errmsg("exported bloom filter has a higher error rate than the union"),
+		errdetail(
+			"The error rate is %.3g, where the %d layers side by side have %.3g. The %s format holds one layer, so they were merged. No key is lost.",
+			error_rate, layers, rate_before, flat->kind->name),
+		errhint(
+			"Export each filter by itself, or build one filter from all the keys."));
 }

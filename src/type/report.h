@@ -5,7 +5,7 @@
 #ifndef BF_REPORT_H
 #define BF_REPORT_H
 
-#include "core/filter.h"
+#include "core/combine.h"
 
 /* Raises the error for anything but BF_OK. */
 extern void bf_check(BfStatus status);
@@ -19,5 +19,12 @@ extern void bf_require_multiset(const BfKind *kind, bool to_remove);
 
 /* Warns, once in a statement, if this rate is over the filter's target. */
 extern void bf_warn_if_over_target(const BfFilter *filter, double error_rate);
+
+/* The same for the result of a union, which may have no target. */
+extern void bf_warn_about_union(BfUnion *united);
+
+/* Warns, once in a statement, if merging layers for an export has cost too much. */
+extern void bf_warn_if_export_is_worse(const BfFilter *flat, int layers,
+									   double rate_before);
 
 #endif

@@ -138,6 +138,41 @@ repeats_never_grow(const BfKind *kind, uint64_t count)
 	return same;
 }
 
+/* Full filters with no target, each large enough to be judged by a sample. */
+static bool
+never_worse_than_side_by_side(const BfKind *kind, uint64_t parts)
+{
+	const uint64_t keys = 30000;
+	double side_by_side = 0;
+	BfFilter sum;
+	BfUnion united;
+	bool passed = true;
+
+	bf_init(&sum, kind, 0);
+	bf_union_init(&united, &sum, &test_host);
+	for (uint64_t i = 0; i < parts; i++)
+	{
+		BfFilter part;
+
+		create_filter(&part, kind, 0.001, keys);
+		part.target = 0;
+		add_keys(&part, (Keys){i * keys, 1, keys});
+		side_by_side += bf_measure(&part).error_rate * (1 - side_by_side);
+		/* A filter that comes again must find its layer. */
+		for (int round = 0; round < (i < BF_MAX_LAYERS ? 2 : 1); round++)
+			passed &= bf_unite(&united, &part) == BF_OK;
+		bf_release(&part, &test_host);
+	}
+	passed &= sum.layer_count == (int) BF_MIN(parts, BF_MAX_LAYERS) &&
+			  united.ran_out_of_room == (parts > BF_MAX_LAYERS) &&
+			  united.ran_out_of_room ==
+				  bf_is_worse(bf_measure(&sum).error_rate, side_by_side) &&
+			  bf_union_error_rate(&united) == bf_measure(&sum).error_rate &&
+			  count_matches(&sum, (Keys){0, 7, parts * keys / 7}) == parts * keys / 7;
+	bf_release(&sum, &test_host);
+	return passed;
+}
+
 int
 main(void)
 {
@@ -162,6 +197,11 @@ main(void)
 			steady &= repeats_never_grow(kind, count);
 		check(steady && repeats_never_grow(kind, 50000),
 			  "repeats never change a %s filter", kind->name);
+		check(never_worse_than_side_by_side(kind, 3) &&
+				  never_worse_than_side_by_side(kind, BF_MAX_LAYERS) &&
+				  never_worse_than_side_by_side(kind, BF_MAX_LAYERS + 6),
+			  "%s filters with no target stay side by side while there is room",
+			  kind->name);
 	}
 	return 0;
 }

@@ -29,6 +29,10 @@ DROP TYPE mood;
 
 -- Values
 SELECT '\x00'::bloom;
+SELECT left(bloom_create()::text, 21)::bloom;
+SELECT convert_to(bloom_create()::text, 'UTF8')::bloom;
+SELECT encode(bloom_create()::bytea, 'base64')::bloom;
+SELECT bloom_export(bloom_create(kind => 'guava'))::bloom;
 SELECT set_byte(bloom_create()::bytea, 4, 9)::bloom;
 SELECT set_byte(bloom_create()::bytea, 99, 1)::bloom;
 

@@ -8,6 +8,7 @@
 #include "core/hash.h"
 
 static const uint8_t magic[4] = {'B', 'L', 'M', 'F'};
+static const char magic_as_text[] = "\\x424c4d46";
 
 enum
 {
@@ -118,6 +119,12 @@ bf_stored_head_size(const uint8_t *header)
 		   header[HEADER_KEY_TYPE_LENGTH];
 }
 
+bool
+bf_has_signature(const uint8_t *bytes, size_t size)
+{
+	return size >= sizeof(magic) && memcmp(bytes, magic, sizeof(magic)) == 0;
+}
+
 static const char *
 read_header(BfFilter *filter, const uint8_t *header, size_t image_size)
 {
@@ -125,8 +132,10 @@ read_header(BfFilter *filter, const uint8_t *header, size_t image_size)
 
 	if (image_size < BF_HEADER_BYTES)
 		return "The value is too short to be a filter.";
-	if (memcmp(header, magic, sizeof(magic)) != 0)
-		return "The value does not start with a filter's signature.";
+	if (!bf_has_signature(header, image_size))
+		return memcmp(header, magic_as_text, sizeof(magic_as_text) - 1) == 0
+				   ? "The value is a filter's text form. Select the filter as bytea."
+				   : "The value does not start with a filter's signature.";
 	if (header[HEADER_VERSION] != BF_FORMAT_VERSION)
 		return "The format version is unknown: a later release may have written it.";
 

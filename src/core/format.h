@@ -27,6 +27,9 @@ extern bool bf_layer_fits(const BfFilter *filter, const BfLayer *layer);
 extern void bf_write_head(const BfFilter *filter, uint8_t *image);
 extern void bf_write_image(const BfFilter *filter, uint8_t *image);
 
+/* Whether the bytes start as an image does. */
+extern bool bf_has_signature(const uint8_t *bytes, size_t size);
+
 /* The length of the head that starts with these BF_HEADER_BYTES. */
 extern size_t bf_stored_head_size(const uint8_t *header);
 

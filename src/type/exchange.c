@@ -5,10 +5,12 @@
 #include "postgres.h"
 
 #include "core/budget.h"
+#include "core/combine.h"
 #include "core/exchange.h"
 #include "core/format.h"
 #include "type/key.h"
 #include "type/memory.h"
+#include "type/mistake.h"
 #include "type/options.h"
 #include "type/report.h"
 #include "type/value.h"
@@ -24,21 +26,33 @@
 /* The header's iterator.  Any other chunk's is this plus the offset of its end. */
 #define HEADER_ITERATOR 1
 
+static void
+refuse_import(const BfKind *kind, const BfMistake *mistake)
+{
+	ereport(ERROR, errcode(ERRCODE_INVALID_BINARY_REPRESENTATION),
+			errmsg("invalid %s bloom filter", kind->name), bf_errmistake(mistake));
+}
+
 /* Returns the size of the header. */
 static size_t
 open_import(BfFilter *filter, const BfKind *kind, const char *bytes, size_t size)
 {
 	uint64_t expected;
-	const char *problem =
-		bf_import_head(filter, kind, (const uint8 *) bytes, size, &expected);
+	BfMistake mistake = {
+		bf_import_head(filter, kind, (const uint8 *) bytes, size, &expected)};
 
-	if (problem != NULL)
-		ereport(ERROR, errcode(ERRCODE_INVALID_BINARY_REPRESENTATION),
-				errmsg("invalid %s bloom filter", kind->name),
-				expected > 0
-					? errdetail("%s It has %zu bytes, and its header describes %llu.",
-								problem, size, (unsigned long long) expected)
-					: errdetail("%s", problem));
+	if (mistake.detail != NULL)
+	{
+		if (expected > 0)
+			mistake.detail =
+				psprintf("%s It has %zu bytes, and its header describes %llu.",
+						 mistake.detail, size, (unsigned long long) expected);
+		if (kind == &bf_redis_kind && size < expected)
+			mistake.hint =
+				"Call BF.SCANDUMP until its iterator is 0, and give every chunk.";
+		bf_find_mistake(&mistake, BF_IN_BYTES, kind, bytes, size);
+		refuse_import(kind, &mistake);
+	}
 	bf_check(bf_layer_fits(filter, &(BfLayer){0}) ? BF_OK : BF_TOO_LARGE);
 	return (const char *) filter->layers->data - bytes;
 }
@@ -139,6 +153,23 @@ read_chunks(ArrayType *iterators, ArrayType *data, int *count)
 	return chunks;
 }
 
+/* Chunks that are encoded as text, say, would otherwise seem to have wrong iterators.
+ */
+static void
+check_first_chunk(const char *bytes, size_t size)
+{
+	BfFilter filter;
+	uint64_t expected;
+	BfMistake mistake = {bf_import_head(&filter, &bf_redis_kind, (const uint8 *) bytes,
+										size, &expected)};
+
+	/* A header alone is no whole filter, but a sound one describes the rest. */
+	if (expected > 0)
+		return;
+	bf_find_mistake(&mistake, BF_IN_REDIS_CHUNK, &bf_redis_kind, bytes, size);
+	refuse_import(&bf_redis_kind, &mistake);
+}
+
 /* Redis would leave the bits of a missing chunk clear, and so miss keys. */
 BF_SQL_FUNCTION(bf_sql_import_chunks);
 Datum
@@ -156,6 +187,7 @@ bf_sql_import_chunks(PG_FUNCTION_ARGS)
 	if (count == 0 || chunks[0].iterator != HEADER_ITERATOR)
 		refuse_chunks("The first chunk must be the header, whose iterator is 1.");
 	header_size = VARSIZE_ANY_EXHDR(chunks[0].data);
+	check_first_chunk(VARDATA_ANY(chunks[0].data), header_size);
 
 	initStringInfo(&dump);
 	for (int i = 0; i < count; i++)
@@ -174,6 +206,26 @@ bf_sql_import_chunks(PG_FUNCTION_ARGS)
 	return finish_import(&filter, fcinfo->args[2]);
 }
 
+/* For a format that holds one layer. */
+static void
+merge_for_export(BfFilter *filter)
+{
+	BfHost host = bf_host(CurrentMemoryContext);
+	int layers = filter->layer_count;
+	double rate_before = bf_measure(filter).error_rate;
+
+	if (!bf_flatten(filter, &host))
+		ereport(
+			ERROR, errcode(ERRCODE_FEATURE_NOT_SUPPORTED),
+			errmsg("cannot export a %s bloom filter of %d layers", filter->kind->name,
+				   layers),
+			errdetail(
+				"A union keeps filters of different shapes side by side, and the format holds one."),
+			errhint(
+				"Build the filters to be combined with one error rate and one capacity."));
+	bf_warn_if_export_is_worse(filter, layers, rate_before);
+}
+
 static void
 open_export(BfFilter *filter, Datum datum)
 {
@@ -186,15 +238,6 @@ open_export(BfFilter *filter, Datum datum)
 				"Each system has its own hash, and a filter cannot be converted without its keys."),
 			errhint(
 				"Build the filter with the kind parquet, guava, spark or redis. For this extension's C and JavaScript libraries, cast it to bytea."));
-	if (filter->layer_count > 1 && bf_cannot_grow(filter->kind))
-		ereport(
-			ERROR, errcode(ERRCODE_FEATURE_NOT_SUPPORTED),
-			errmsg("cannot export a %s bloom filter of %d layers", filter->kind->name,
-				   filter->layer_count),
-			errdetail(
-				"A union keeps filters of different shapes side by side, and the format holds one."),
-			errhint(
-				"Build the filters to be combined with one error rate and one capacity."));
 
 	/* No format can say that there are no bits, so this is the layer that a key would
 	 * bring. */
@@ -218,6 +261,8 @@ bf_sql_export(PG_FUNCTION_ARGS)
 	bytea *result;
 
 	open_export(&filter, PG_GETARG_DATUM(0));
+	if (filter.layer_count > 1 && bf_cannot_grow(filter.kind))
+		merge_for_export(&filter);
 	header_size = filter.kind->exchange->write_header(&filter, header);
 	result =
 		bf_value_alloc(header_size + bf_image_size(&filter) - bf_head_size(&filter));

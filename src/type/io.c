@@ -7,6 +7,8 @@
 
 #include "core/format.h"
 #include "type/memory.h"
+#include "type/mistake.h"
+#include "type/text_encoding.h"
 #include "type/value.h"
 
 #include "libpq/pqformat.h"
@@ -14,15 +16,23 @@
 #include "parser/scansup.h"
 #include "utils/builtins.h"
 
+#define SYNTAX_DETAIL                                                                  \
+	"A bloom filter is written as \\x and then pairs of hexadecimal digits."
+
 static Datum
-accept_sealed(const char *bytes, size_t size, int sqlstate, struct Node *errors)
+accept_sealed(const char *bytes, size_t size, BfWayIn way, struct Node *errors)
 {
 	BfFilter filter;
-	const char *problem = bf_open_sealed(&filter, (const uint8 *) bytes, size);
+	BfMistake mistake = {bf_open_sealed(&filter, (const uint8 *) bytes, size)};
 
-	if (problem != NULL)
-		ereturn(errors, (Datum) 0, errcode(sqlstate), errmsg("invalid bloom filter"),
-				errdetail("%s", problem));
+	if (mistake.detail != NULL)
+	{
+		bf_find_mistake(&mistake, way, NULL, bytes, size);
+		ereturn(errors, (Datum) 0,
+				errcode(way == BF_IN_BYTES ? ERRCODE_INVALID_BINARY_REPRESENTATION
+										   : ERRCODE_INVALID_TEXT_REPRESENTATION),
+				errmsg("invalid bloom filter"), bf_errmistake(&mistake));
+	}
 	return bf_value_make(&filter);
 }
 
@@ -41,37 +51,37 @@ sealed(Datum datum)
 	return result;
 }
 
-/* A hexadecimal digit's value plus one, or 0. */
-static const uint8 digits[256] = {
-	['0'] = 1,  ['1'] = 2,  ['2'] = 3,  ['3'] = 4,  ['4'] = 5,  ['5'] = 6,
-	['6'] = 7,  ['7'] = 8,  ['8'] = 9,  ['9'] = 10, ['a'] = 11, ['b'] = 12,
-	['c'] = 13, ['d'] = 14, ['e'] = 15, ['f'] = 16, ['A'] = 11, ['B'] = 12,
-	['C'] = 13, ['D'] = 14, ['E'] = 15, ['F'] = 16};
-
-/*
- * Reads \x and pairs of digits, and returns how many, or -1.  The server's decoder
- * can neither be cancelled nor report softly.
- */
-static int64
-decode(const char *string, char *bytes)
+static Datum
+refuse_syntax(const BfMistake *mistake, struct Node *errors)
 {
-	const uint8 *at = (const uint8 *) string + 2;
-	int64 size = 0;
+	ereturn(errors, (Datum) 0, errcode(ERRCODE_INVALID_TEXT_REPRESENTATION),
+			errmsg("invalid input syntax for type %s", "bloom"),
+			bf_errmistake(mistake));
+}
 
-	if (pg_strncasecmp(string, "\\x", 2) != 0)
-		return -1;
-	while (*at != '\0')
-	{
-		CHECK_FOR_INTERRUPTS();
-		if (digits[at[0]] != 0 && digits[at[1]] != 0)
-		{
-			bytes[size++] = (char) ((digits[at[0]] - 1) << 4 | (digits[at[1]] - 1));
-			at += 2;
-		}
-		else if (!scanner_isspace((char) *at++))
-			return -1;
-	}
-	return size;
+/* For a text that does not start with \x. */
+static Datum
+refuse_start(const char *string, struct Node *errors)
+{
+	BfMistake mistake = {SYNTAX_DETAIL};
+
+	if (*string != '\\')
+		mistake.hint =
+			"If this is a key, check the order of the arguments: the filter comes first.";
+	bf_find_mistake(&mistake, BF_IN_TEXT, NULL, string, strlen(string));
+	return refuse_syntax(&mistake, errors);
+}
+
+/* For a text in which no pair of digits starts at `stop`. */
+static Datum
+refuse_digits(const char *string, const char *stop, struct Node *errors)
+{
+	BfMistake mistake = {
+		psprintf("%s There is no such pair at character %zu.", SYNTAX_DETAIL,
+				 (size_t) (stop - string) + 1),
+		"Check that the text has not been cut short, or broken over lines inside a pair."};
+
+	return refuse_syntax(&mistake, errors);
 }
 
 BF_SQL_FUNCTION(bf_sql_in);
@@ -79,26 +89,24 @@ Datum
 bf_sql_in(PG_FUNCTION_ARGS)
 {
 	const char *string = PG_GETARG_CSTRING(0);
-	char *bytes = bf_alloc_large(CurrentMemoryContext, strlen(string) / 2);
-	int64 size;
+	const char *stop;
+	BfBytes digits;
+	char *bytes;
+	size_t size;
 	Datum result;
 
 	while (scanner_isspace(*string))
 		string++;
-	size = decode(string, bytes);
-	if (size < 0)
-		ereturn(
-			BF_ERROR_CONTEXT(fcinfo), (Datum) 0,
-			errcode(ERRCODE_INVALID_TEXT_REPRESENTATION),
-			errmsg("invalid input syntax for type %s", "bloom"),
-			errdetail(
-				"A bloom filter is written as \\x and then pairs of hexadecimal digits."),
-			*string == '\\'
-				? 0
-				: errhint(
-					  "If this is a key, check the order of the arguments: the filter comes first."));
-	result = accept_sealed(bytes, size, ERRCODE_INVALID_TEXT_REPRESENTATION,
-						   BF_ERROR_CONTEXT(fcinfo));
+	if (pg_strncasecmp(string, "\\x", 2) != 0)
+		return refuse_start(string, BF_ERROR_CONTEXT(fcinfo));
+
+	digits = (BfBytes){string + 2, strlen(string + 2)};
+	bytes = bf_alloc_large(CurrentMemoryContext, digits.size / 2);
+	size = bf_decode_hex(digits, bytes, &stop);
+	result =
+		*stop == '\0'
+			? accept_sealed(bytes, size, BF_IN_DECODED_TEXT, BF_ERROR_CONTEXT(fcinfo))
+			: refuse_digits(PG_GETARG_CSTRING(0), stop, BF_ERROR_CONTEXT(fcinfo));
 	pfree(bytes);
 	return result;
 }
@@ -131,8 +139,7 @@ bf_sql_recv(PG_FUNCTION_ARGS)
 	StringInfo message = (StringInfo) PG_GETARG_POINTER(0);
 	int size = message->len - message->cursor;
 
-	return accept_sealed(pq_getmsgbytes(message, size), size,
-						 ERRCODE_INVALID_BINARY_REPRESENTATION, NULL);
+	return accept_sealed(pq_getmsgbytes(message, size), size, BF_IN_BYTES, NULL);
 }
 
 BF_SQL_FUNCTION(bf_sql_from_bytea);
@@ -141,8 +148,8 @@ bf_sql_from_bytea(PG_FUNCTION_ARGS)
 {
 	bytea *bytes = PG_GETARG_BYTEA_PP(0);
 
-	return accept_sealed(VARDATA_ANY(bytes), VARSIZE_ANY_EXHDR(bytes),
-						 ERRCODE_INVALID_BINARY_REPRESENTATION, NULL);
+	return accept_sealed(VARDATA_ANY(bytes), VARSIZE_ANY_EXHDR(bytes), BF_IN_BYTES,
+						 NULL);
 }
 
 /* Both the send function and the cast. */

@@ -8,6 +8,7 @@
 
 #include "core/exchange.h"
 #include "core/printed.h"
+#include "type/exchange_hint.h"
 #include "type/key_private.h"
 
 #include "catalog/pg_type.h"
@@ -16,6 +17,7 @@
 #include "utils/builtins.h"
 #include "utils/date.h"
 #include "utils/lsyscache.h"
+#include "utils/numeric.h"
 #include "utils/timestamp.h"
 #include "utils/uuid.h"
 
@@ -54,8 +56,9 @@ digest_word(EncodedReader *reader, uint64 word, size_t width)
 }
 
 /*
- * For a key that the type cannot hold, any word is safe, but for one case: Parquet
+ * For a key that the type cannot hold, any word is safe, but for two cases.  Parquet
  * keeps an unsigned integer in the bits of a signed one, and those are then the word.
+ * The other is in unfit_word().
  */
 static uint64
 hash_unfit(EncodedReader *reader, uint64 word)
@@ -65,6 +68,24 @@ hash_unfit(EncodedReader *reader, uint64 word)
 
 	digest[1] = BF_UNFIT_KEY;
 	return bf_digest_as_hash(digest);
+}
+
+/*
+ * An infinite timestamp, counted in milliseconds or nanoseconds, is an infinite
+ * numeric. DuckDB writes it as the largest number.
+ */
+static uint64
+unfit_word(BfKeyReader *base, Datum numeric)
+{
+	uint64 word;
+
+	if (bf_numeric_as_unsigned(numeric, &word))
+		return word;
+	if (numeric_is_inf(DatumGetNumeric(numeric)))
+		return DatumGetFloat8(DirectFunctionCall1(numeric_float8, numeric)) > 0
+				   ? PG_INT64_MAX
+				   : -PG_INT64_MAX;
+	return bf_hash_numeric(base, numeric);
 }
 
 static uint64
@@ -79,13 +100,7 @@ hash_integer(BfKeyReader *base, Datum key)
 	else if (reader->type != NUMERICOID)
 		value = reader->type == INT4OID ? DatumGetInt32(key) : DatumGetInt16(key);
 	else if (!bf_numeric_as_bigint(key, &value))
-	{
-		uint64 word;
-
-		return hash_unfit(reader, bf_numeric_as_unsigned(key, &word)
-									  ? word
-									  : bf_hash_numeric(base, key));
-	}
+		return hash_unfit(reader, unfit_word(base, key));
 
 	if (reader->encoding == BF_AS_DIGITS)
 		return bf_digest_as_hash(
@@ -270,10 +285,7 @@ refuse_type(const BfKind *kind, Oid type)
 			? errdetail(
 				  "Its values are equal with any number of trailing spaces, which the filter tells apart.")
 			: errdetail("The types that the format has are %s.", names.data),
-		type == NUMERICOID
-			? errhint(
-				  "Cast the key to integer or bigint. A Parquet decimal is its value times ten to the scale.")
-			: errhint("Cast the key to the type that the other system hashes."));
+		bf_exchange_key_hint(kind, type));
 }
 
 void

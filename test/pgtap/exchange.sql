@@ -160,6 +160,57 @@ SELECT ok(get_byte(bloom_export(bloom_agg(i, 0.001, 1000, 'redis') | bloom_agg(i
           BETWEEN 145 AND 155, 'a merged Redis filter counts its items anew')
 FROM generate_series(1, 100) i;
 
+-- Full filters, such as a file's row groups
+CREATE TABLE row_groups WITH (parallel_workers = 2) AS
+SELECT format, part, built, bloom_import(bloom_export(built), format, 'integer') AS imported
+FROM formats, generate_series(0, 149) part,
+    LATERAL (SELECT bloom_agg(part * 1000 + i, 0.001, 1000, format) FROM generate_series(1, 1000) i) s (built);
+CREATE FUNCTION span(last int) RETURNS int[] RETURN ARRAY(SELECT generate_series(1, last));
+
+SELECT ok(layers = 10 AND error_rate <= summed AND bloom_might_contain_all(united, span(10000)) AND
+          (SELECT count(*) FROM generate_series(1, 20000) i WHERE united @> -i) < 20000 * 0.012,
+          format('full %s filters, %s, stay side by side', format, origin))
+FROM (SELECT format, origin, bloom_union_agg(f), sum((bloom_info(f)).error_rate)
+      FROM row_groups, LATERAL (VALUES ('built', built), ('imported', imported)) v (origin, f)
+      WHERE part < 10 GROUP BY format, origin) s (format, origin, united, summed), bloom_info(united);
+
+SELECT ok((bloom_info(a | b)).layers = 2 AND (a | b) = (b | a) AND (a | b | a | b) = (a | b) AND (a | a) = a,
+          format('imported %s filters merge only where that costs nothing', format))
+FROM (SELECT format, imported FROM row_groups WHERE part = 0) x (format, a)
+JOIN (SELECT format, imported FROM row_groups WHERE part = 1) y (format, b) USING (format);
+
+SELECT is(bloom_export(bloom_union_agg(imported)), bloom_export((SELECT bloom_agg(i, 0.001, 1000, r.format) FROM unnest(span(parts * 1000)) i)),
+          format('a union of %s %s filters is exported as one that was given all their keys', parts, format))
+FROM row_groups r, unnest('{3,150}'::int[]) parts WHERE part < parts AND format <> 'redis' GROUP BY format, parts;
+
+SELECT ok((bloom_info(united)).layers = 64 AND bloom_might_contain_all(united, span(150000) || -7),
+          format('a union of %s filters makes room for another shape', format))
+FROM (SELECT format, bloom_union_agg(imported) | (bloom_create(0.01, 10, format) + -7) FROM row_groups GROUP BY format) s (format, united);
+
+SELECT ok(bloom_might_contain_all(bloom_import(bloom_export(bloom_union_agg(f)), 'parquet', 'integer'), span(4000)) AND
+          (bloom_info(bloom_union_agg(f))).layers = 4 AND length(bloom_export(bloom_union_agg(f))) = max(length(bloom_export(f))),
+          'Parquet filters of any sizes are exported as one')
+FROM (VALUES (0, '\x15c00a'::bytea, 672), (1, '\x158020', 2048), (2, '\x15c03e', 4000), (3, '\x15808004', 32768)) v (part, head, size),
+    bloom_import(head || '\x1c1c00001c1c00001c1c000000' || decode(repeat('00', size), 'hex'), 'parquet', 'integer') empty,
+    bloom_add_all(empty, ARRAY(SELECT generate_series(part * 1000 + 1, part * 1000 + 1000))) f;
+
+SELECT ok((bloom_info(a | b)).layers = 2 AND (a | a) = a, 'classic filters with no target follow the same rule')
+FROM bloom_add_all(bloom_create_classic(10000, 7), span(1000)) a,
+    bloom_add_all(bloom_create_classic(10000, 7), ARRAY(SELECT generate_series(1001, 2000))) b;
+
+CREATE VIEW overfull AS
+SELECT bloom_agg(key, 0.01, 5000, 'parquet') AS parquet, bloom_agg(key, 0.01, 5000, 'guava') AS guava,
+       bloom_agg(key, 0.01, 40000, 'spark') AS spark FROM keys;
+SELECT alike(string_agg(line, ' '), '%Partial%', 'filters past their capacity are built in parallel') FROM plan('TABLE overfull') line;
+CREATE TABLE parallel_overfull AS TABLE overfull;
+SET max_parallel_workers_per_gather = 0;
+SELECT results_eq('TABLE parallel_overfull', 'TABLE overfull', 'and have the bytes of a serial build');
+
+-- DuckDB writes an infinite timestamp as the largest number, in any unit.
+SELECT ok(f @> extract(epoch FROM timestamp 'infinity') * 1000 AND f @> extract(epoch FROM timestamp '-infinity') * 1000,
+          'the recipes for other units find infinite timestamps')
+FROM vectors, bloom_import(bytes, format, 'bigint') f WHERE type = 'timestamp'::regtype;
+
 -- Chunks
 CREATE TABLE dump AS
 SELECT f, c.* FROM (SELECT bloom_agg(key, 0.01, 1000, 'redis') AS f FROM keys WHERE i <= 5000) s, bloom_export_chunks(f) c;

@@ -40,6 +40,19 @@ SELECT bloom_import('', 'blocked', 'text');
 SELECT bloom_import('', NULL, 'text');
 SELECT bloom_import(bytes, format, NULL) FROM exported;
 
+-- Input that is something else
+SELECT bloom_import(encode(bytes, 'base64')::bytea, format, 'text') FROM exported WHERE format = 'guava';
+SELECT bloom_import(encode(bytes, 'hex')::bytea, format, 'text') FROM exported WHERE format = 'spark';
+SELECT bloom_import(bytes, 'guava', 'text') FROM exported WHERE format = 'spark';
+SELECT bloom_import('\xaced00057724' || bytes, format, 'text') FROM exported WHERE format = 'guava';
+SELECT bloom_import('PAR1\025\000', 'parquet', 'text');
+SELECT bloom_import('/data/orders.parquet', 'parquet', 'text');
+SELECT bloom_import_chunks('{1}', ARRAY[decode(repeat('01', 38), 'hex')], 'text');
+SELECT refusal(bytes, 'redis')
+FROM unnest(ARRAY['PARE\000', '[B@6d06d69c', $$b'abc'$$, '<memory at 0x7f00>', '{"type":"Buffer","data":[1]}', '\x80049500',
+                  '\x1f8b0800', 'H4sIAAAAAAAA', '\x28b52ffd', '\x04224d18', '\x504b0304', 'REDIS0011\372',
+                  '\x07813016e5a289bef804', '\x07816e5a2899f96dac01', '\x0107000000efbfbd']::bytea[]) bytes;
+
 -- Chunks
 CREATE TABLE chunks AS
 SELECT c.* FROM (SELECT bloom_agg(i, 0.01, 1000, 'redis') AS f FROM generate_series(1, 5000) i) s, bloom_export_chunks(f) c;
@@ -54,6 +67,9 @@ SELECT bloom_import_chunks('{1}', '{NULL}', 'bigint');
 -- Key types
 SELECT bloom_import(bytes, format, 'uuid') FROM exported WHERE format = 'guava';
 SELECT bloom_agg(1.5, 0.01, NULL, 'parquet');
+SELECT bloom_agg(1.5, 0.01, NULL, 'guava');
+SELECT bloom_create(kind => 'parquet', key_type => 'timetz');
+SELECT bloom_agg(interval '1 day', 0.01, NULL, 'parquet');
 SELECT bloom_agg(true, 0.01, NULL, 'spark') WHERE false;
 SELECT bloom_create(kind => 'redis') + ROW(1, 2);
 SELECT bloom_create(kind => 'redis', key_type => 'char(3)');
@@ -73,6 +89,21 @@ SELECT bloom_export(bloom_agg(1, 0.01, 10, 'guava') | bloom_agg(2, 0.01, 1000, '
 SELECT bloom_agg(1, 0.01, 10, 'guava') | bloom_agg(1::bigint, 0.01, 10, 'guava');
 SELECT bloom_agg(1, 0.01, 10, 'spark') | bloom_import('\x00000002000000070000002a000000010000000000000000', 'spark', 'bigint');
 
+-- Unions with no target warn once they are full or useless, and an export once it is worse.
+CREATE TABLE row_groups AS
+SELECT i / 800 AS part, bloom_import(bloom_export(bloom_agg(i, 0.01, 800, 'guava')), 'guava', 'integer') AS f
+FROM generate_series(0, 79999) i GROUP BY 1 ORDER BY 1;
+SELECT (bloom_info(bloom_union_agg(f))).layers FROM row_groups WHERE part < 10;
+SELECT (bloom_info(bloom_union_agg(f))).layers FROM row_groups, generate_series(1, 2) repeat GROUP BY repeat;
+SELECT (bloom_info(bloom_union_agg(bloom_add_all(f, ARRAY(SELECT generate_series(-part * 800 - 800, -part * 800 - 1)))))).layers
+FROM row_groups WHERE part < 10;
+SELECT length(bloom_export(bloom_union_agg(f))) FROM row_groups WHERE part < 6 GROUP BY part % 2;
+SELECT length(bloom_export(bloom_import(bytes, format, 'text') + 'a' | (bloom_import(bytes, format, 'text') + 'b')))
+FROM exported WHERE format = 'parquet';
+-- With a target, each says what its own result has.
+SELECT length(bloom_export(bloom_agg(i, 0.01, 800, 'guava') | bloom_agg(-i, 0.01, 800, 'guava'))) FROM generate_series(1, 800) i;
+SELECT length(bloom_export(bloom_agg(i, 0.01, 800, 'guava') | bloom_agg(-i, 0.01, 800, 'guava'))) FROM generate_series(1, 400) i;
+
 -- More keys than the capacity
 SELECT bloom_agg(i, 0.01, 100, 'guava') @> 1 FROM generate_series(1, 200) i;
 SELECT bloom_add_all(bloom_create(0.01, 100, 'parquet'), array_agg(i)) @> 1 FROM generate_series(1, 400) i;
@@ -81,5 +112,5 @@ SELECT layers FROM exported, bloom_info(bloom_add_all(
     bloom_import(set_byte(bytes, 12, 13), format, 'bigint'), ARRAY(SELECT generate_series(1, 30))))
 WHERE format = 'redis';
 
-DROP TABLE exported, chunks;
+DROP TABLE exported, chunks, row_groups;
 DROP FUNCTION refusal;

@@ -62,13 +62,6 @@ apply(Combination *result, Operation operation, Datum datum)
 		pfree(value);
 }
 
-static void
-warn_if_over_target(Combination *result)
-{
-	if (result->filter.target > 0)
-		bf_warn_if_over_target(&result->filter, bf_union_error_rate(&result->united));
-}
-
 static Datum
 combine_arguments(FunctionCallInfo fcinfo, Operation operation)
 {
@@ -78,7 +71,7 @@ combine_arguments(FunctionCallInfo fcinfo, Operation operation)
 	begin(&result, PG_GETARG_DATUM(0));
 	apply(&result, operation, PG_GETARG_DATUM(1));
 	if (operation == unite)
-		warn_if_over_target(&result);
+		bf_warn_about_union(&result.united);
 	value = bf_value_finish(&result.filter, result.copy);
 	bf_release(&result.filter, &result.host);
 	return value;
@@ -182,6 +175,6 @@ bf_sql_union_final(PG_FUNCTION_ARGS)
 	if (state_is_unknown(fcinfo))
 		PG_RETURN_NULL();
 	value = bf_sql_combination_value(fcinfo);
-	warn_if_over_target((Combination *) PG_GETARG_POINTER(0));
+	bf_warn_about_union(&((Combination *) PG_GETARG_POINTER(0))->united);
 	return value;
 }

@@ -75,6 +75,8 @@ SELECT bloom_create(kind => 'redis') + ROW(1, 2);
 SELECT bloom_create(kind => 'redis', key_type => 'char(3)');
 SELECT bloom_create(kind => 'redis', key_type => 'text') @> 'a'::char(3);
 SELECT bloom_create(kind => 'redis', key_type => 'text') @> 7;
+SELECT bloom_create(kind => 'parquet', key_type => 'bytea') @> 19.99;
+SELECT bloom_create(kind => 'parquet', key_type => 'bigint') @> timestamp '2024-01-01';
 SELECT bloom_create(kind => 'guava', key_type => 'integer') @> 'seven';
 SELECT bloom_create(kind => 'guava') + 1 + 5000000000;
 SELECT bloom_create(kind => 'spark') + 1 + 0.5;

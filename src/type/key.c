@@ -29,8 +29,9 @@ citext_reader(const uint8 *codes, bool is_cstring)
 	return bf_text_reader(is_cstring, true);
 }
 
+/* An error names `described`, which for another system's filter is the encoded type. */
 static BfKeyReader *
-native_reader(const uint8 *codes, Oid base_type, Oid collation)
+native_reader(const uint8 *codes, const uint8 *described, Oid base_type, Oid collation)
 {
 	int given = bf_key_code(base_type);
 	bool is_cstring = is_cstring_type(base_type);
@@ -51,7 +52,7 @@ native_reader(const uint8 *codes, Oid base_type, Oid collation)
 	reader->hash = bf_scalar_hash(codes[0], base_type);
 	reader->never_fails = given == codes[0];
 	if (reader->hash == NULL)
-		bf_key_error(codes, base_type);
+		bf_key_error(described, base_type);
 	return reader;
 }
 
@@ -62,11 +63,11 @@ bf_key_reader(const uint8 *codes, Oid type, Oid collation)
 	uint8 native = bf_described_code(codes);
 
 	if (codes[0] != BF_KEY_ENCODED)
-		return native_reader(codes, base_type, collation);
+		return native_reader(codes, codes, base_type, collation);
 	if (native != BF_KEY_TEXT && bf_key_code(base_type) == BF_KEY_TEXT)
 		return bf_parsing_reader(codes, is_cstring_type(base_type));
 	return bf_encoded_reader(codes, base_type,
-							 native_reader(&native, base_type, collation));
+							 native_reader(&native, codes, base_type, collation));
 }
 
 void

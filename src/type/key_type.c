@@ -4,6 +4,8 @@
  */
 #include "postgres.h"
 
+#include "core/exchange.h"
+#include "type/exchange_hint.h"
 #include "type/key_private.h"
 
 #include "catalog/dependency.h"
@@ -151,6 +153,8 @@ key_hint(const uint8 *codes, Oid type)
 	if (codes == NULL)
 		return errhint(
 			"Cast the key to a supported type, such as text, both when building and when probing.");
+	if (codes[0] == BF_KEY_ENCODED)
+		return bf_exchange_key_hint(bf_kind_by_code(codes[BF_ENCODED_KIND]), type);
 	if (codes[0] == BF_KEY_ROW)
 		return errhint("Write the key as a row: ROW(first, second).");
 	return errhint("Cast the key to %s.", code_names[codes[0]]);

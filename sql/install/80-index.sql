@@ -71,21 +71,23 @@ CREATE FUNCTION bloom_index_snapshot(index regclass) RETURNS bloom
 COMMENT ON FUNCTION bloom_index_snapshot(regclass)
     IS 'the keys of an index so far, as a value';
 
+-- One call gives a whole row, as the index could be dropped between two.
 CREATE FUNCTION bloom_index_upkeep(index regclass)
-    RETURNS TABLE (index_name regclass, stale_fraction float8, needs_reindex boolean)
+    RETURNS TABLE (index_name regclass, stale_fraction float8, needs_reindex boolean,
+                   key_type text, capacity bigint, estimated_keys bigint,
+                   target_error_rate float8, error_rate float8, layers integer, bytes bigint)
     AS 'MODULE_PATHNAME', 'bf_sql_index_upkeep' LANGUAGE c
-    STABLE STRICT PARALLEL RESTRICTED COST 100 ROWS 1;
+    STABLE STRICT PARALLEL RESTRICTED COST 1000 ROWS 1;
 COMMENT ON FUNCTION bloom_index_upkeep(regclass)
-    IS 'implementation of bloom_indexes: a row if the user may probe the index';
+    IS 'implementation of bloom_indexes: a row if the user may see the figures';
 
 CREATE VIEW bloom_indexes AS
-SELECT i.index_name, i.table_name, info.key_type, info.capacity, info.estimated_keys,
-       info.target_error_rate, info.error_rate, info.layers, info.bytes,
+SELECT i.index_name, i.table_name, upkeep.key_type, upkeep.capacity, upkeep.estimated_keys,
+       upkeep.target_error_rate, upkeep.error_rate, upkeep.layers, upkeep.bytes,
        upkeep.stale_fraction, upkeep.needs_reindex
 FROM (SELECT indexrelid::regclass AS index_name, indrelid::regclass AS table_name
       FROM pg_index JOIN pg_class c ON c.oid = indexrelid JOIN pg_am am ON am.oid = relam
       WHERE amname = 'bloomfilter') i,
-     bloom_index_upkeep(i.index_name) upkeep,
-     bloom_index_info(upkeep.index_name) info;
-COMMENT ON VIEW bloom_indexes IS 'the bloomfilter indexes that the user may probe';
+     bloom_index_upkeep(i.index_name) upkeep;
+COMMENT ON VIEW bloom_indexes IS 'the bloomfilter indexes that the user may probe or monitor';
 GRANT SELECT ON bloom_indexes TO PUBLIC;

@@ -3,7 +3,15 @@
  *		Tables that keep rows where their own indexes never see them.
  *
  * The index on a Citus coordinator, or on a compressed chunk of TimescaleDB, is
- * empty, and would call every key absent.  Their catalogs say which tables those are.
+ * empty, and would call every key absent.  Each of the two has a catalog with a row
+ * for each of its tables, and a chunk is a child of such a table.
+ *
+ * Those catalogs change their columns between releases, so we know none by name or
+ * place.  A row is about the table that it has a regclass of, or else the one that two
+ * of its names spell.  If a row is about no table, we doubt all that it could mean.
+ *
+ * Each catalog is read once, and again after any relation's invalidation.  Both
+ * extensions send one when they take a table over, and so does making a chunk.
  */
 #include "postgres.h"
 
@@ -13,24 +21,48 @@
 #include "access/htup_details.h"
 #include "access/table.h"
 #include "access/tableam.h"
+#include "catalog/dependency.h"
 #include "catalog/namespace.h"
-#include "catalog/pg_namespace.h"
+#include "catalog/pg_inherits.h"
+#include "catalog/pg_type.h"
+#include "commands/extension.h"
 #include "miscadmin.h"
 #include "utils/builtins.h"
 #include "utils/fmgroids.h"
+#include "utils/inval.h"
 #include "utils/lsyscache.h"
+#include "utils/memutils.h"
 #include "utils/syscache.h"
 
-typedef struct Condition
+/* Another extension's catalog of its tables, and our copy of it. */
+typedef struct Catalog
 {
-	const char *column;
-	RegProcedure equality;
-	Datum value;
-} Condition;
+	const char *extension;
+	const char *schema;
+	const char *name;
+
+	uint64 version;  /* the count of invalidations when it was read */
+	List *tables;    /* sorted */
+	bool incomplete; /* the extension may have tables that are not in that list */
+} Catalog;
+
+static Catalog citus = {
+	.extension = "citus", .schema = "pg_catalog", .name = "pg_dist_partition"};
+static Catalog timescale = {
+	.extension = "timescaledb", .schema = "_timescaledb_catalog", .name = "hypertable"};
+
+/* It is 0 until we start to count. */
+static uint64 invalidations;
+
+static void
+count_invalidation(Datum arg, Oid relation)
+{
+	invalidations++;
+}
 
 /* Any user can make a namesake, and lock it, so this is known before it is opened. */
 static bool
-is_genuine(Oid catalog)
+is_genuine(Oid catalog, Oid extension)
 {
 	HeapTuple tuple = SearchSysCache1(RELOID, ObjectIdGetDatum(catalog));
 	Form_pg_class class;
@@ -39,68 +71,143 @@ is_genuine(Oid catalog)
 	if (!HeapTupleIsValid(tuple))
 		return false;
 	class = (Form_pg_class) GETSTRUCT(tuple);
-	genuine = class->relkind == RELKIND_RELATION && superuser_arg(class->relowner);
+	genuine = class->relkind == RELKIND_RELATION &&
+			  (superuser_arg(class->relowner) ||
+			   (OidIsValid(extension) &&
+				getExtensionOfObject(RelationRelationId, catalog) == extension));
 	ReleaseSysCache(tuple);
 	return genuine;
 }
 
-/* Whether another extension's catalog exists, and has a row that meets them all. */
-static bool
-is_listed(Oid schema, const char *name, const Condition *conditions, int count)
+/* The first table whose schema and name are both among these, or 0. */
+static Oid
+table_spelled_by(const List *names)
 {
-	Oid catalog_id = OidIsValid(schema) ? get_relname_relid(name, schema) : InvalidOid;
-	ScanKeyData *keys;
-	Relation catalog;
-	bool listed = false;
+	ListCell *first;
+	ListCell *second;
 
-	if (!OidIsValid(catalog_id) || !is_genuine(catalog_id))
-		return false;
-	catalog = table_open(catalog_id, AccessShareLock);
-	keys = palloc(count * sizeof(ScanKeyData));
-	for (int i = 0; i < count; i++)
+	foreach(first, names)
 	{
-		AttrNumber column = get_attnum(catalog_id, conditions[i].column);
+		Oid schema = get_namespace_oid(lfirst(first), true);
 
-		/* A catalog that has changed its form could list any table. */
-		listed |= column == InvalidAttrNumber;
-		ScanKeyInit(&keys[i], column, BTEqualStrategyNumber, conditions[i].equality,
-					conditions[i].value);
+		if (!OidIsValid(schema))
+			continue;
+		foreach(second, names)
+		{
+			Oid table = get_relname_relid(lfirst(second), schema);
+
+			if (second != first && OidIsValid(table))
+				return table;
+		}
 	}
-	if (!listed)
+	return InvalidOid;
+}
+
+/* The table that a catalog's row is about, or 0. */
+static Oid
+table_of_row(HeapTuple row, TupleDesc columns)
+{
+	List *names = NIL;
+	Oid table;
+
+	for (int i = 0; i < columns->natts; i++)
 	{
-		SysScanDesc scan =
-			systable_beginscan(catalog, InvalidOid, false, NULL, count, keys);
+		Oid type = TupleDescAttr(columns, i)->atttypid;
+		bool isnull;
+		Datum value = heap_getattr(row, i + 1, columns, &isnull);
 
-		listed = HeapTupleIsValid(systable_getnext(scan));
-		systable_endscan(scan);
+		if (!isnull && type == REGCLASSOID)
+			return DatumGetObjectId(value);
+		if (!isnull && type == NAMEOID)
+			names = lappend(names, NameStr(*DatumGetName(value)));
 	}
+	table = table_spelled_by(names);
+	list_free(names);
+	return table;
+}
+
+/* The table of each row, sorted, so that a row about no table comes first, as 0. */
+static List *
+read_tables(Oid catalog_id)
+{
+	Relation catalog = table_open(catalog_id, AccessShareLock);
+	SysScanDesc scan = systable_beginscan(catalog, InvalidOid, false, NULL, 0, NULL);
+	List *tables = NIL;
+	HeapTuple row;
+
+	while (HeapTupleIsValid(row = systable_getnext(scan)))
+		tables = lappend_oid(tables, table_of_row(row, RelationGetDescr(catalog)));
+	systable_endscan(scan);
 	table_close(catalog, AccessShareLock);
-	return listed;
+	list_sort(tables, list_oid_cmp);
+	return tables;
+}
+
+static void
+refresh(Catalog *catalog)
+{
+	uint64 version = invalidations;
+	MemoryContext caller;
+	List *tables = NIL;
+	List *old_tables;
+	Oid catalog_id;
+	Oid extension;
+
+	if (catalog->version == version)
+		return;
+	extension = get_extension_oid(catalog->extension, true);
+	catalog_id =
+		get_relname_relid(catalog->name, get_namespace_oid(catalog->schema, true));
+	if (is_genuine(catalog_id, extension))
+	{
+		tables = read_tables(catalog_id);
+		catalog->incomplete = tables != NIL && !OidIsValid(linitial_oid(tables));
+	}
+	else
+		catalog->incomplete = OidIsValid(extension);
+
+	old_tables = catalog->tables;
+	caller = MemoryContextSwitchTo(CacheMemoryContext);
+	catalog->tables = list_copy(tables);
+	catalog->version = version;
+	MemoryContextSwitchTo(caller);
+	list_free(old_tables);
+	list_free(tables);
 }
 
 static bool
-is_citus_table(Relation table)
+is_listed(const Catalog *catalog, Oid table)
 {
-	Condition same = {"logicalrelid", F_OIDEQ,
-					  ObjectIdGetDatum(RelationGetRelid(table))};
+	ListCell key = {.oid_value = table};
 
-	return is_listed(PG_CATALOG_NAMESPACE, "pg_dist_partition", &same, 1);
+	return catalog->tables != NIL &&
+		   bsearch(&key, list_head(catalog->tables), list_length(catalog->tables),
+				   sizeof(ListCell), oid_cmp) != NULL;
 }
 
+/* A chunk is a child by inheritance, and never a declared partition. */
 static bool
-is_timescale_table(Relation table)
+may_be_chunk(Relation table)
 {
-	Oid catalogs = get_namespace_oid("_timescaledb_catalog", true);
-	NameData schema;
-	NameData name = table->rd_rel->relname;
-	Condition same[] = {{"schema_name", F_NAMEEQ, NameGetDatum(&schema)},
-						{"table_name", F_NAMEEQ, NameGetDatum(&name)}};
+	bool found = false;
+	Relation inherits;
+	ScanKeyData key;
+	SysScanDesc scan;
+	HeapTuple row;
 
-	if (!OidIsValid(catalogs))
+	if (table->rd_rel->relispartition ||
+		(timescale.tables == NIL && !timescale.incomplete))
 		return false;
-	namestrcpy(&schema, get_namespace_name(RelationGetNamespace(table)));
-	return is_listed(catalogs, "hypertable", same, lengthof(same)) ||
-		   is_listed(catalogs, "chunk", same, lengthof(same));
+	inherits = table_open(InheritsRelationId, AccessShareLock);
+	ScanKeyInit(&key, Anum_pg_inherits_inhrelid, BTEqualStrategyNumber, F_OIDEQ,
+				ObjectIdGetDatum(RelationGetRelid(table)));
+	scan = systable_beginscan(inherits, InheritsRelidSeqnoIndexId, true, NULL, 1, &key);
+	while (!found && HeapTupleIsValid(row = systable_getnext(scan)))
+		found = timescale.incomplete ||
+				is_listed(&timescale, ((Form_pg_inherits) GETSTRUCT(row))->inhparent);
+	systable_endscan(scan);
+	table_close(inherits, AccessShareLock);
+	return found;
 }
 
 const char *
@@ -108,9 +215,19 @@ bf_rows_elsewhere(Relation table)
 {
 	if (table->rd_tableam != NULL && table->rd_tableam != GetHeapamTableAmRoutine())
 		return "Its access method is not heap.";
-	if (is_citus_table(table))
+
+	if (invalidations == 0)
+	{
+		CacheRegisterRelcacheCallback(count_invalidation, 0);
+		invalidations = 1;
+	}
+	refresh(&citus);
+	if (is_listed(&citus, RelationGetRelid(table)))
 		return "Citus keeps its rows in shards.";
-	if (is_timescale_table(table))
+	if (citus.incomplete)
+		return "Citus may keep its rows in shards, and has a catalog of an unknown form.";
+	refresh(&timescale);
+	if (is_listed(&timescale, RelationGetRelid(table)) || may_be_chunk(table))
 		return "TimescaleDB may keep its rows in compressed chunks.";
 	return NULL;
 }

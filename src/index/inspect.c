@@ -1,8 +1,13 @@
 /*
  * inspect.c
  *		bloom_index_info, bloom_index_snapshot, and the rows of bloom_indexes.
+ *
+ * Each reads one partition's filter at a time, and keeps no lock afterwards.  So a
+ * query of bloom_indexes fits in the lock table, however many indexes there are.
  */
 #include "postgres.h"
+
+#include <math.h>
 
 #include "core/combine.h"
 #include "index/index.h"
@@ -10,6 +15,7 @@
 #include "index/page.h"
 #include "index/router.h"
 #include "index/sample.h"
+#include "index/walk.h"
 #include "type/inspect.h"
 #include "type/memory.h"
 #include "type/report.h"
@@ -18,18 +24,42 @@
 #include "access/genam.h"
 #include "funcapi.h"
 #include "storage/predicate.h"
+#include "utils/builtins.h"
 #include "utils/lsyscache.h"
 #include "utils/snapmgr.h"
 
-/* Opens a filter of a target to read all of it. */
-static Relation
-open_filter(Oid filter, BfMeta *meta)
+/* What has been measured of a target's filters. */
+typedef struct Figures
 {
-	Relation index = index_open(filter, NoLock);
+	const BfTarget *target;
+	BfFilter sum; /* the layers, with no data */
+	BfStats total;
+	BfStats route; /* of the filters that a key is probed in together */
+	int64 bytes;
 
+	/* VACUUM finds the stale keys from a sample, so they are set against the same. */
+	double sampled_keys;
+	double stale_keys;
+	bool own_filter_works;
+	bool reindex_would_pay;
+} Figures;
+
+/* The union of a target's filters so far. */
+typedef struct Copy
+{
+	const BfTarget *target;
+	BfHost host;
+	BfFilter all;
+	BfUnion united;
+	int filters;
+} Copy;
+
+/* Begins to read all of a filter. */
+static BfMeta
+read_filter(Relation index)
+{
 	PredicateLockRelation(index, GetActiveSnapshot());
-	*meta = *bf_read_meta(index);
-	return index;
+	return *bf_read_meta(index);
 }
 
 /* With no layer yet.  The target is that of the options until a filter has its own. */
@@ -60,51 +90,130 @@ sum_layers(BfFilter *sum, const BfMeta *meta)
 	}
 }
 
-/* The figures of filters that a key is probed in together. */
-static BfStats
-measure_filters(const BfFilters *filters, BfFilter *sum, int64 *bytes)
+static void
+measure_filter(Relation index, void *state)
 {
-	BfStats total = {.error_rate = filters->uncovered};
 	const BfLayer unscreened = {0};
-	ListCell *cell;
+	Figures *figures = state;
+	BfMeta meta;
+	BfStats survey;
 
-	foreach(cell, filters->indexes)
+	if (index == NULL)
 	{
-		BfMeta meta;
-		Relation index = open_filter(lfirst_oid(cell), &meta);
-
-		sum_layers(sum, &meta);
-		bf_sum_stats(&total, &unscreened,
-					 bf_sample_index(index, &meta, MaxBlockNumber));
-		if (!bf_live_is_complete(index))
-			total.error_rate = 1;
-		*bytes += (int64) RelationGetNumberOfBlocks(index) * BLCKSZ;
-		index_close(index, NoLock);
+		figures->route.error_rate = 1;
+		return;
 	}
-	return total;
+	meta = read_filter(index);
+	sum_layers(&figures->sum, &meta);
+	bf_sum_stats(&figures->route, &unscreened,
+				 bf_sample_index(index, &meta, MaxBlockNumber));
+	if (!bf_live_is_complete(index))
+		figures->route.error_rate = 1;
+	figures->bytes += (int64) RelationGetNumberOfBlocks(index) * BLCKSZ;
+
+	survey = bf_sample_index(index, &meta, BF_SURVEY_PAGES);
+	figures->sampled_keys += survey.keys;
+	figures->stale_keys += meta.stale_keys;
+	figures->own_filter_works |= RelationGetRelid(index) == figures->target->index;
+	figures->reindex_would_pay |= bf_reason_to_reindex(index, &meta, survey) != NULL;
+}
+
+/* A key takes one route, so the error rate is that of the worst. */
+static bool
+measure_route(BfWalk *walk, int route)
+{
+	Figures *figures = walk->state;
+
+	figures->route = (BfStats){0};
+	if (!bf_walk_route(walk, route))
+		return false;
+	figures->total.bits_set += figures->route.bits_set;
+	figures->total.keys += figures->route.keys;
+	figures->total.error_rate =
+		Max(figures->total.error_rate, figures->route.error_rate);
+	return true;
+}
+
+/* Returns false after a refusal below ERROR. */
+static bool
+measure(Figures *figures, BfTarget *target, Oid named, int level)
+{
+	BfWalk walk = {
+		.target = target, .level = level, .visit = measure_filter, .state = figures};
+	bool readable = true;
+
+	if (!bf_open_target(target, named, BF_READ_FIGURES, level))
+		return false;
+	*figures = (Figures){.target = target};
+	describe_filter(&figures->sum, target);
+
+	if (target->router == NULL)
+		readable = measure_route(&walk, BF_WHOLE_TABLE);
+	for (int route = 0; readable && route < bf_partition_routes(target); route++)
+		readable = measure_route(&walk, route);
+
+	/* A partitioned index has no filter of its own to rebuild. */
+	figures->reindex_would_pay |=
+		!figures->own_filter_works && get_rel_relkind(target->index) == RELKIND_INDEX;
+	bf_close_target(target);
+	return readable;
 }
 
 BF_SQL_FUNCTION(bf_sql_index_info);
 Datum
 bf_sql_index_info(PG_FUNCTION_ARGS)
 {
-	const BfTarget *target = bf_target(PG_GETARG_OID(0));
-	const BfFilters *routes;
-	int route_count = bf_routes(target, &routes);
-	BfStats total = {0};
-	int64 bytes = 0;
-	BfFilter sum;
+	BfTarget target = {0};
+	Figures figures;
 
-	describe_filter(&sum, target);
-	for (int i = 0; i < route_count; i++)
-	{
-		BfStats route = measure_filters(&routes[i], &sum, &bytes);
+	if (!measure(&figures, &target, PG_GETARG_OID(0), ERROR))
+		pg_unreachable();
+	return bf_info_row(fcinfo, &figures.sum, figures.total, figures.bytes);
+}
 
-		total.bits_set += route.bits_set;
-		total.keys += route.keys;
-		total.error_rate = Max(total.error_rate, route.error_rate);
-	}
-	return bf_info_row(fcinfo, &sum, total, bytes);
+static int64
+total_capacity(const BfFilter *filter)
+{
+	uint64 capacity = 0;
+
+	for (int i = 0; i < filter->layer_count; i++)
+		capacity += filter->layers[i].capacity;
+	return (int64) capacity;
+}
+
+/* The catalog of 0.1.0 declares just the first three columns, and gets just those. */
+static void
+put_upkeep_row(const ReturnSetInfo *result, const Figures *figures)
+{
+	Datum values[] = {
+		ObjectIdGetDatum(figures->target->index),
+		Float8GetDatum(figures->stale_keys / Max(figures->sampled_keys, 1)),
+		BoolGetDatum(figures->reindex_would_pay),
+		CStringGetTextDatum(bf_key_type_name(figures->sum.key_type.codes)),
+		Int64GetDatum(total_capacity(&figures->sum)),
+		Int64GetDatum(llround(figures->total.keys)),
+		Float8GetDatum(figures->sum.target),
+		Float8GetDatum(figures->total.error_rate),
+		Int32GetDatum(figures->sum.layer_count),
+		Int64GetDatum(figures->bytes)};
+	bool nulls[lengthof(values)] = {0};
+
+	Assert(result->setDesc->natts <= (int) lengthof(values));
+	tuplestore_putvalues(result->setResult, result->setDesc, values, nulls);
+}
+
+/* A row if the index is still there and the user may see its figures, or else none. */
+BF_SQL_FUNCTION(bf_sql_index_upkeep);
+Datum
+bf_sql_index_upkeep(PG_FUNCTION_ARGS)
+{
+	BfTarget target = {0};
+	Figures figures;
+
+	InitMaterializedSRF(fcinfo, 0);
+	if (measure(&figures, &target, PG_GETARG_OID(0), DEBUG1))
+		put_upkeep_row((ReturnSetInfo *) fcinfo->resultinfo, &figures);
+	return (Datum) 0;
 }
 
 static void
@@ -121,13 +230,10 @@ refuse_snapshot(const BfTarget *target)
 
 /* Gives a filter with no layers a copy of an index's. */
 static void
-copy_layers(BfFilter *copy, const BfTarget *target, Oid filter, const BfHost *host)
+copy_layers(BfFilter *copy, Relation index, const BfHost *host)
 {
-	BfMeta meta;
-	Relation index = open_filter(filter, &meta);
+	BfMeta meta = read_filter(index);
 
-	if (!bf_live_is_complete(index))
-		refuse_snapshot(target);
 	copy->target = meta.target;
 	for (int i = 0; i < meta.layer_count; i++)
 	{
@@ -143,85 +249,46 @@ copy_layers(BfFilter *copy, const BfTarget *target, Oid filter, const BfHost *ho
 			bf_read_page(index, &meta.layers[i], page, NULL,
 						 copy->layers[i].data + page * BF_PAGE_BYTES);
 	}
-	index_close(index, NoLock);
+}
+
+static void
+copy_filter(Relation index, void *state)
+{
+	Copy *copy = state;
+	BfFilter partition;
+
+	if (index == NULL || !bf_live_is_complete(index))
+		refuse_snapshot(copy->target);
+	if (copy->filters++ == 0)
+	{
+		copy_layers(&copy->all, index, &copy->host);
+		bf_union_init(&copy->united, &copy->all, &copy->host);
+		return;
+	}
+	describe_filter(&partition, copy->target);
+	copy_layers(&partition, index, &copy->host);
+	bf_check(bf_unite(&copy->united, &partition));
+	bf_release(&partition, &copy->host);
 }
 
 BF_SQL_FUNCTION(bf_sql_index_snapshot);
 Datum
 bf_sql_index_snapshot(PG_FUNCTION_ARGS)
 {
-	const BfTarget *target = bf_target(PG_GETARG_OID(0));
-	BfHost host = bf_host(CurrentMemoryContext);
-	BfFilter all;
-	BfUnion united;
+	BfTarget target = {0};
+	Copy copy = {.target = &target, .host = bf_host(CurrentMemoryContext)};
+	BfWalk walk = {
+		.target = &target, .level = ERROR, .visit = copy_filter, .state = &copy};
 	Datum value;
 
-	if (target->filters.uncovered)
-		refuse_snapshot(target);
-	describe_filter(&all, target);
-	if (target->filters.indexes != NIL)
-		copy_layers(&all, target, linitial_oid(target->filters.indexes), &host);
+	bf_open_target(&target, PG_GETARG_OID(0), BF_READ_KEYS, ERROR);
+	describe_filter(&copy.all, &target);
+	bf_walk_route(&walk, BF_WHOLE_TABLE);
+	bf_close_target(&target);
+	if (copy.filters > 1)
+		bf_warn_if_over_target(&copy.all, bf_union_error_rate(&copy.united));
 
-	bf_union_init(&united, &all, &host);
-	for (int i = 1; i < list_length(target->filters.indexes); i++)
-	{
-		BfFilter partition;
-
-		describe_filter(&partition, target);
-		copy_layers(&partition, target, list_nth_oid(target->filters.indexes, i),
-					&host);
-		bf_check(bf_unite(&united, &partition));
-		bf_release(&partition, &host);
-	}
-	if (list_length(target->filters.indexes) > 1)
-		bf_warn_if_over_target(&all, bf_union_error_rate(&united));
-
-	value = bf_value_make(&all);
-	bf_release(&all, &host);
+	value = bf_value_make(&copy.all);
+	bf_release(&copy.all, &copy.host);
 	return value;
-}
-
-/* Whether the index itself is of no use until it is rebuilt. */
-static bool
-is_broken(const BfTarget *target)
-{
-	if (get_rel_relkind(target->index) == RELKIND_PARTITIONED_INDEX)
-		return false;
-	return !list_member_oid(target->filters.indexes, target->index);
-}
-
-/* A row if the user may probe the index, and otherwise none. */
-BF_SQL_FUNCTION(bf_sql_index_upkeep);
-Datum
-bf_sql_index_upkeep(PG_FUNCTION_ARGS)
-{
-	const BfTarget *target = bf_resolve_target(PG_GETARG_OID(0), DEBUG1);
-	const ReturnSetInfo *result = (ReturnSetInfo *) fcinfo->resultinfo;
-	double all_keys = 0;
-	double stale_keys = 0;
-	bool would_pay;
-	ListCell *cell;
-
-	InitMaterializedSRF(fcinfo, 0);
-	if (target == NULL)
-		return (Datum) 0;
-
-	would_pay = is_broken(target);
-	foreach(cell, target->filters.indexes)
-	{
-		BfMeta meta;
-		Relation index = open_filter(lfirst_oid(cell), &meta);
-		BfStats survey = bf_sample_index(index, &meta, BF_SURVEY_PAGES);
-
-		all_keys += survey.keys;
-		stale_keys += meta.stale_keys;
-		would_pay |= bf_reason_to_reindex(index, &meta, survey) != NULL;
-		index_close(index, NoLock);
-	}
-	tuplestore_putvalues(result->setResult, result->setDesc,
-						 (Datum[]){ObjectIdGetDatum(target->index),
-								   Float8GetDatum(stale_keys / Max(all_keys, 1)),
-								   BoolGetDatum(would_pay)},
-						 (bool[3]){0});
-	return (Datum) 0;
 }

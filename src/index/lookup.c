@@ -25,6 +25,7 @@ typedef struct SavedPlan
 	dlist_node node;
 	SPIPlanPtr plan;
 	Oid index;
+	bool routed;
 	char *sql;
 	Oid types[FLEXIBLE_ARRAY_MEMBER];
 } SavedPlan;
@@ -37,6 +38,7 @@ void
 bf_begin_lookup(BfLookup *lookup, const BfTarget *target)
 {
 	lookup->index = target->index;
+	lookup->routed = target->router != NULL;
 	lookup->parameters = makeParamList(target->key.type.length);
 	lookup->parameters->numParams = 0;
 	initStringInfo(&lookup->sql);
@@ -159,7 +161,8 @@ set_up_parser(ParseState *parser, void *saved)
 static bool
 serves(const SavedPlan *saved, const BfLookup *lookup)
 {
-	if (saved->index != lookup->index || strcmp(saved->sql, lookup->sql.data) != 0)
+	if (saved->index != lookup->index || saved->routed != lookup->routed ||
+		strcmp(saved->sql, lookup->sql.data) != 0)
 		return false;
 	for (int i = 0; i < lookup->parameters->numParams; i++)
 		if (saved->types[i] != lookup->parameters->params[i].ptype)
@@ -190,6 +193,7 @@ take_plan(const BfLookup *lookup)
 	saved = MemoryContextAllocZero(CacheMemoryContext,
 								   sizeof(SavedPlan) + count * sizeof(Oid));
 	saved->index = lookup->index;
+	saved->routed = lookup->routed;
 	saved->sql = MemoryContextStrdup(CacheMemoryContext, lookup->sql.data);
 	for (int i = 0; i < count; i++)
 		saved->types[i] = lookup->parameters->params[i].ptype;
@@ -217,7 +221,10 @@ run_plan(SavedPlan *saved, ParamListInfo parameters)
 
 	if (saved->plan == NULL)
 	{
-		SPIPlanPtr plan = SPI_prepare_params(saved->sql, set_up_parser, saved, 0);
+		/* A generic plan would lock every partition, and not just the key's own. */
+		SPIPlanPtr plan =
+			SPI_prepare_params(saved->sql, set_up_parser, saved,
+							   saved->routed ? CURSOR_OPT_CUSTOM_PLAN : 0);
 
 		if (SPI_keepplan(plan) != 0)
 			elog(ERROR, "could not prepare \"%s\"", saved->sql);

@@ -18,6 +18,7 @@
 typedef struct BfLookup
 {
 	Oid index;
+	bool routed;
 	StringInfoData sql; /* append " AND ..." */
 	ParamListInfo parameters;
 } BfLookup;

@@ -7,6 +7,7 @@
 #include "index/exact.h"
 #include "index/live.h"
 #include "index/router.h"
+#include "index/target_cache.h"
 #include "type/key_array.h"
 
 #include "access/relation.h"
@@ -72,15 +73,27 @@ probe_filters(const BfFilters *filters, const uint64_t *hashes, size_t count,
 		memset(found, true, count);
 }
 
-static bool
-might_contain(const ProbeSite *site, const BfTarget *target, Datum key)
+/* Also gives the target that answered. */
+static pg_attribute_always_inline bool
+might_contain(FunctionCallInfo fcinfo, bool is_array, Datum key, BfTarget **target)
 {
-	uint64_t hash = bf_hash_key(site->bound->reader, key);
+	const BfFilters *filters = NULL;
 	uint8_t found = false;
+	uint64_t hash;
 
-	probe_filters(target->router ? bf_route(target, key, site->argument.key.type)
-								 : &target->filters,
-				  &hash, 1, &found);
+	for (int attempt = 0; filters == NULL; attempt++)
+	{
+		const ProbeSite *site;
+		int route = BF_WHOLE_TABLE;
+
+		*target = bf_target(PG_GETARG_OID(0));
+		site = get_site(fcinfo, *target, is_array);
+		hash = bf_hash_key(site->bound->reader, key);
+		if ((*target)->router != NULL)
+			route = bf_route(*target, key, site->argument.key.type);
+		filters = bf_lock_route(*target, route, attempt);
+	}
+	probe_filters(filters, &hash, 1, &found);
 	return found;
 }
 
@@ -88,26 +101,26 @@ BF_SQL_FUNCTION(bf_sql_index_might_contain);
 Datum
 bf_sql_index_might_contain(PG_FUNCTION_ARGS)
 {
-	const BfTarget *target = bf_target(PG_GETARG_OID(0));
+	BfTarget *target;
 
-	PG_RETURN_BOOL(
-		might_contain(get_site(fcinfo, target, false), target, PG_GETARG_DATUM(1)));
+	PG_RETURN_BOOL(might_contain(fcinfo, false, PG_GETARG_DATUM(1), &target));
 }
 
 BF_SQL_FUNCTION(bf_sql_index_contains);
 Datum
 bf_sql_index_contains(PG_FUNCTION_ARGS)
 {
-	const BfTarget *target = bf_target(PG_GETARG_OID(0));
-	const ProbeSite *site = get_site(fcinfo, target, false);
 	Datum key = PG_GETARG_DATUM(1);
+	BfTarget *target;
 
-	PG_RETURN_BOOL(might_contain(site, target, key) &&
-				   bf_table_contains(target, key, site->argument.key.type));
+	if (!might_contain(fcinfo, false, key, &target))
+		PG_RETURN_BOOL(false);
+	PG_RETURN_BOOL(bf_table_contains(
+		target, key, get_site(fcinfo, target, false)->argument.key.type));
 }
 
 static void
-probe_in_batches(const ProbeSite *site, const BfTarget *target, BfKeyArray *keys,
+probe_in_batches(const ProbeSite *site, const BfFilters *filters, BfKeyArray *keys,
 				 uint8_t *found)
 {
 	uint64_t hashes[BF_BATCH];
@@ -116,20 +129,20 @@ probe_in_batches(const ProbeSite *site, const BfTarget *target, BfKeyArray *keys
 	{
 		size_t count = bf_key_array_next(keys, site->bound->reader, hashes);
 
-		probe_filters(&target->filters, hashes, count, found);
+		probe_filters(filters, hashes, count, found);
 		found += count;
 	}
 }
 
 /* Each key has a partition of its own to probe. */
 static void
-probe_one_by_one(const ProbeSite *site, const BfTarget *target, ArrayType *keys,
-				 uint8_t *found)
+probe_one_by_one(FunctionCallInfo fcinfo, ArrayType *keys, uint8_t *found)
 {
 	ArrayIterator iterator = array_create_iterator(keys, 0, NULL);
 	MemoryContext scratch = AllocSetContextCreate(
 		CurrentMemoryContext, "bloomfilter key", ALLOCSET_DEFAULT_SIZES);
 	MemoryContext caller = MemoryContextSwitchTo(scratch);
+	BfTarget *target;
 	Datum key;
 	bool isnull;
 
@@ -137,28 +150,45 @@ probe_one_by_one(const ProbeSite *site, const BfTarget *target, ArrayType *keys,
 	{
 		CHECK_FOR_INTERRUPTS();
 		if (!isnull)
-			*found++ = might_contain(site, target, key);
+			*found++ = might_contain(fcinfo, true, key, &target);
 		MemoryContextReset(scratch);
 	}
 	MemoryContextSwitchTo(caller);
 	MemoryContextDelete(scratch);
 }
 
+/* The filters that all keys are probed in, or NULL if the target routes each one. */
+static const BfFilters *
+lock_common_filters(Oid named, BfTarget **target)
+{
+	const BfFilters *filters = NULL;
+
+	for (int attempt = 0; filters == NULL; attempt++)
+	{
+		*target = bf_target(named);
+		if ((*target)->router != NULL)
+			break;
+		filters = bf_lock_route(*target, BF_WHOLE_TABLE, attempt);
+	}
+	return filters;
+}
+
 BF_SQL_FUNCTION(bf_sql_index_might_contain_each);
 Datum
 bf_sql_index_might_contain_each(PG_FUNCTION_ARGS)
 {
-	const BfTarget *target = bf_target(PG_GETARG_OID(0));
+	BfTarget *target;
+	const BfFilters *filters = lock_common_filters(PG_GETARG_OID(0), &target);
 	ProbeSite *site = get_site(fcinfo, target, true);
 	ArrayType *answers;
 	BfKeyArray keys;
 
 	bf_key_array_open(&keys, &site->argument, PG_GETARG_DATUM(1));
 	answers = bf_answer_array(&keys);
-	if (target->router != NULL)
-		probe_one_by_one(site, target, keys.array, (uint8_t *) ARR_DATA_PTR(answers));
+	if (filters == NULL)
+		probe_one_by_one(fcinfo, keys.array, (uint8_t *) ARR_DATA_PTR(answers));
 	else
-		probe_in_batches(site, target, &keys, (uint8_t *) ARR_DATA_PTR(answers));
+		probe_in_batches(site, filters, &keys, (uint8_t *) ARR_DATA_PTR(answers));
 	PG_RETURN_ARRAYTYPE_P(answers);
 }
 

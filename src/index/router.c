@@ -26,8 +26,6 @@ struct BfRouter
 
 	int partition_count;
 	Oid *partitions;
-	BfFilters *routes;
-	int last_set;
 };
 
 /* The index's column that is this attribute or, if that is 0, this expression. */
@@ -99,37 +97,21 @@ bf_make_router(Relation table, Relation index)
 	router->bounds = partition_bounds_copy(layout->boundinfo, key);
 	router->partition_count = layout->nparts;
 	router->partitions = palloc(layout->nparts * sizeof(Oid));
-	router->routes = palloc(layout->nparts * sizeof(BfFilters));
-	for (int i = 0; i < layout->nparts; i++)
-	{
-		router->partitions[i] = layout->oids[i];
-		router->routes[i] = (BfFilters){.uncovered = true};
-	}
+	memcpy(router->partitions, layout->oids, layout->nparts * sizeof(Oid));
 	return router;
 }
 
-/* Partitions tend to be made in the order of their bounds, and so to come in it. */
-void
-bf_set_route(BfRouter *router, Oid partition, BfFilters filters)
+int
+bf_partition_routes(const BfTarget *target)
 {
-	for (int i = 0; i < router->partition_count; i++)
-	{
-		int place = (router->last_set + i) % router->partition_count;
-
-		if (router->partitions[place] == partition)
-		{
-			router->routes[place] = filters;
-			router->last_set = place;
-			return;
-		}
-	}
+	return target->router ? target->router->partition_count : 0;
 }
 
-int
-bf_routes(const BfTarget *target, const BfFilters **routes)
+Oid
+bf_route_partition(const BfTarget *target, int route)
 {
-	*routes = target->router ? target->router->routes : &target->filters;
-	return target->router ? target->router->partition_count : 1;
+	Assert(route >= 0 && route < bf_partition_routes(target));
+	return target->router->partitions[route];
 }
 
 /* Returns false if the value is not an integer that the type can hold. */
@@ -198,10 +180,9 @@ find_partition(BfRouter *router, Datum *values)
 	return bound >= 0 && equal ? bounds->indexes[bound] : -1;
 }
 
-const BfFilters *
+int
 bf_route(const BfTarget *target, Datum key, Oid type)
 {
-	static const BfFilters no_partition = {0};
 	BfRouter *router = target->router;
 	const BfKeyValue *fields = bf_split_key(target, key, type);
 	Datum values[PARTITION_MAX_KEYS] = {0};
@@ -210,9 +191,9 @@ bf_route(const BfTarget *target, Datum key, Oid type)
 	for (int i = 0; i < router->key_count; i++)
 		if (!column_value(target, router->columns[i], fields[router->columns[i]],
 						  &values[i]))
-			return &target->filters;
+			return BF_WHOLE_TABLE;
 	place = find_partition(router, values);
 	if (place < 0)
 		place = router->bounds->default_index;
-	return place < 0 ? &no_partition : &router->routes[place];
+	return place < 0 ? BF_NO_PARTITION : place;
 }

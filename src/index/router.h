@@ -10,16 +10,21 @@
 
 #include "index/target.h"
 
-/* Returns NULL if the index cannot be routed.  Every partition starts as uncovered. */
+/*
+ * A route is the set of tables that a key is looked for in.  It is one of these, or
+ * the number of one of the table's partitions, which stands for its descendants too.
+ */
+#define BF_WHOLE_TABLE (-1)
+#define BF_NO_PARTITION (-2)
+
+/* Returns NULL if the index cannot be routed.  It opens no partition. */
 extern BfRouter *bf_make_router(Relation table, Relation index);
 
-/* Says which filters answer for a partition of the table, and its descendants. */
-extern void bf_set_route(BfRouter *router, Oid partition, BfFilters filters);
+/* The route of a key that has been hashed for a target with a router. */
+extern int bf_route(const BfTarget *target, Datum key, Oid type);
 
-/* The filters to probe for a key that has been hashed for a target with a router. */
-extern const BfFilters *bf_route(const BfTarget *target, Datum key, Oid type);
-
-/* Returns how many sets of filters a key can be routed to, and points at them. */
-extern int bf_routes(const BfTarget *target, const BfFilters **routes);
+/* How many partitions a key can be routed to: none without a router. */
+extern int bf_partition_routes(const BfTarget *target);
+extern Oid bf_route_partition(const BfTarget *target, int route);
 
 #endif

@@ -1,6 +1,6 @@
 /*
  * target.c
- *		Finding, checking and locking all that an index stands for.
+ *		Finding the index that a name stands for, and checking the user's rights.
  */
 #include "postgres.h"
 
@@ -9,13 +9,14 @@
 #include "index/live.h"
 #include "index/router.h"
 
-#include "access/genam.h"
+#include "access/htup_details.h"
 #include "access/parallel.h"
 #include "access/relation.h"
 #include "access/xlog.h"
 #include "catalog/index.h"
-#include "catalog/pg_inherits.h"
+#include "catalog/pg_authid.h"
 #include "catalog/pg_namespace.h"
+#include "commands/defrem.h"
 #include "miscadmin.h"
 #include "optimizer/optimizer.h"
 #include "storage/lmgr.h"
@@ -23,21 +24,88 @@
 #include "utils/builtins.h"
 #include "utils/lsyscache.h"
 #include "utils/rls.h"
+#include "utils/syscache.h"
+#include "utils/typcache.h"
 
-/* The index that was named, and the target so far. */
+/* The target so far, and its relations while they are open. */
 typedef struct Search
 {
 	BfTarget *target;
 	Relation table;
 	Relation index;
-	IndexInfo *definition;
 	int level;
 } Search;
 
-static bool
-is_bloomfilter_index(Relation relation)
+static void
+watch(BfTarget *target, Oid relation)
 {
-	return relation->rd_indam != NULL && relation->rd_indam->ambuild == bf_index_build;
+	target->watched = lappend_oid(target->watched, relation);
+}
+
+/* It takes no lock, so that we never wait for an index of another kind. */
+static bool
+is_bloomfilter_index(Oid relation)
+{
+	Oid method = get_index_am_oid("bloomfilter", false);
+	HeapTuple tuple = SearchSysCache1(RELOID, ObjectIdGetDatum(relation));
+	bool is_ours;
+
+	if (!HeapTupleIsValid(tuple))
+		return false;
+	is_ours = ((Form_pg_class) GETSTRUCT(tuple))->relam == method;
+	ReleaseSysCache(tuple);
+	return is_ours;
+}
+
+List *
+bf_list_indexes(BfTarget *target, Relation table)
+{
+	List *indexes = NIL;
+	ListCell *cell;
+
+	foreach(cell, RelationGetIndexList(table))
+		if (is_bloomfilter_index(lfirst_oid(cell)))
+		{
+			watch(target, lfirst_oid(cell));
+			indexes = lappend_oid(indexes, lfirst_oid(cell));
+		}
+	return indexes;
+}
+
+bool
+bf_is_filter(const BfTarget *target, Relation index)
+{
+	return index->rd_index->indisvalid &&
+		   !ReindexIsProcessingIndex(RelationGetRelid(index)) &&
+		   !(RelationUsesLocalBuffers(index) && IsParallelWorker()) &&
+		   bf_live_has_key(index, &target->key);
+}
+
+bool
+bf_is_readable(Relation table, int level)
+{
+	const char *name = RelationGetRelationName(table);
+	const char *elsewhere = bf_rows_elsewhere(table);
+
+	if (RELATION_IS_OTHER_TEMP(table))
+		ereport(level, errcode(ERRCODE_FEATURE_NOT_SUPPORTED),
+				errmsg("cannot access temporary tables of other sessions"));
+	else if (!RelationIsPermanent(table) && RecoveryInProgress())
+		ereport(
+			level, errcode(ERRCODE_FEATURE_NOT_SUPPORTED),
+			errmsg("cannot access temporary or unlogged relations during recovery"));
+	else if (!RelationIsScannable(table))
+		ereport(level, errcode(ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE),
+				errmsg("materialized view \"%s\" has not been populated", name),
+				errhint("Use the REFRESH MATERIALIZED VIEW command."));
+	else if (elsewhere != NULL)
+		ereport(level, errcode(ERRCODE_FEATURE_NOT_SUPPORTED),
+				errmsg("a bloomfilter index cannot answer for table \"%s\"", name),
+				errdetail("%s", elsewhere),
+				errhint("Query the table with an ordinary WHERE clause."));
+	else
+		return true;
+	return false;
 }
 
 static void
@@ -48,15 +116,144 @@ refuse_relation(Oid relation, int level)
 	if (name == NULL)
 		ereport(
 			level, errcode(ERRCODE_UNDEFINED_TABLE),
-			errmsg("bloomfilter index with OID %u does not exist", relation),
+			errmsg("bloomfilter index or table with OID %u does not exist", relation),
 			errhint(
-				"REINDEX CONCURRENTLY gives an index a new OID. In a view or another stored expression, write 'name'::text::regclass."));
+				"REINDEX CONCURRENTLY gives an index a new OID. Name its table instead, which keeps its own."));
 	else
 		ereport(
 			level, errcode(ERRCODE_WRONG_OBJECT_TYPE),
 			errmsg("\"%s\" is not a bloomfilter index", name),
 			errhint(
-				"Name an index that was made with CREATE INDEX ... USING bloomfilter."));
+				"Name an index that was made with CREATE INDEX ... USING bloomfilter, or its table."));
+}
+
+/* The indexes are of one table.  Their options do not change which keys they hold. */
+static bool
+have_one_definition(Relation a, Relation b)
+{
+	int columns = IndexRelationGetNumberOfKeyAttributes(a);
+
+	if (columns != IndexRelationGetNumberOfKeyAttributes(b))
+		return false;
+	for (int i = 0; i < columns; i++)
+		if (a->rd_index->indkey.values[i] != b->rd_index->indkey.values[i] ||
+			a->rd_indcollation[i] != b->rd_indcollation[i])
+			return false;
+	return equal(RelationGetIndexExpressions(a), RelationGetIndexExpressions(b)) &&
+		   equal(RelationGetIndexPredicate(a), RelationGetIndexPredicate(b));
+}
+
+static void
+refuse_ambiguous_table(const Search *search, const List *indexes)
+{
+	StringInfoData names;
+	ListCell *cell;
+
+	initStringInfo(&names);
+	foreach(cell, indexes)
+	{
+		Relation index = lfirst(cell);
+
+		appendStringInfo(&names, "%s\"%s\"%s", names.len > 0 ? ", " : "",
+						 RelationGetRelationName(index),
+						 index->rd_index->indisvalid ? "" : " (invalid)");
+	}
+	ereport(search->level, errcode(ERRCODE_AMBIGUOUS_PARAMETER),
+			errmsg("table \"%s\" has bloomfilter indexes with different definitions",
+				   RelationGetRelationName(search->table)),
+			errdetail("They are %s.", names.data),
+			errhint("Name one of the indexes instead of the table."));
+}
+
+/* Of indexes with one definition, the first that can answer, or else the first. */
+static Relation
+best_index(BfTarget *target, const List *indexes)
+{
+	ListCell *cell;
+
+	foreach(cell, indexes)
+	{
+		Relation index = lfirst(cell);
+
+		if (!index->rd_index->indisvalid || !bf_can_describe_index_key(index))
+			continue;
+		if (index->rd_rel->relkind == RELKIND_PARTITIONED_INDEX)
+			return index;
+		bf_describe_index_key(&target->key, index);
+		if (bf_is_filter(target, index))
+			return index;
+	}
+	return linitial(indexes);
+}
+
+/*
+ * The index that the table stands for, open, or NULL.  An invalid index of another
+ * definition makes the table ambiguous too.  It may be the one that the user means,
+ * and an answer from another would miss its keys.
+ */
+static Relation
+choose_index(const Search *search)
+{
+	List *indexes = NIL;
+	Relation chosen = NULL;
+	bool ambiguous = false;
+	ListCell *cell;
+
+	foreach(cell, bf_list_indexes(search->target, search->table))
+	{
+		/* On a standby, the table's lock does not keep an index from being dropped. */
+		Relation index = try_relation_open(lfirst_oid(cell), AccessShareLock);
+
+		if (index == NULL)
+			continue;
+		ambiguous |= indexes != NIL && !have_one_definition(linitial(indexes), index);
+		indexes = lappend(indexes, index);
+	}
+
+	if (indexes == NIL)
+		ereport(search->level, errcode(ERRCODE_WRONG_OBJECT_TYPE),
+				errmsg("table \"%s\" has no bloomfilter index",
+					   RelationGetRelationName(search->table)),
+				errhint("Make one with CREATE INDEX ... USING bloomfilter."));
+	else if (ambiguous)
+		refuse_ambiguous_table(search, indexes);
+	else if (bf_is_readable(search->table, search->level))
+		chosen = best_index(search->target, indexes);
+
+	foreach(cell, indexes)
+		if (lfirst(cell) != chosen)
+			relation_close(lfirst(cell), AccessShareLock);
+	return chosen;
+}
+
+static bool
+can_have_indexes(char kind)
+{
+	return kind == RELKIND_RELATION || kind == RELKIND_PARTITIONED_TABLE ||
+		   kind == RELKIND_MATVIEW;
+}
+
+/* Opens the table and then the index, as DDL locks them.  A refusal leaves no index. */
+static void
+open_relations(Search *search, Oid named)
+{
+	bool names_table = can_have_indexes(get_rel_relkind(named));
+	Oid table = names_table ? named : IndexGetRelation(named, true);
+
+	if (OidIsValid(table) && (names_table || is_bloomfilter_index(named)))
+	{
+		watch(search->target, table);
+		search->table = try_relation_open(table, AccessShareLock);
+	}
+	if (search->table != NULL && names_table)
+	{
+		search->index = choose_index(search);
+		return;
+	}
+	if (search->table != NULL)
+		search->index = try_relation_open(named, AccessShareLock);
+	if (search->index == NULL)
+		refuse_relation(named, search->level);
 }
 
 /* The columns that the index reads, offset as pull_varattnos() gives them. */
@@ -87,7 +284,7 @@ may_select(const Search *search)
 	if (pg_class_aclcheck(table, user, ACL_SELECT) == ACLCHECK_OK)
 		return true;
 
-	columns = columns_read(search->definition);
+	columns = columns_read(BuildIndexInfo(search->index));
 	for (int member = -1; (member = bms_next_member(columns, member)) >= 0;)
 	{
 		AttrNumber column = (AttrNumber) (member + FirstLowInvalidHeapAttributeNumber);
@@ -101,8 +298,7 @@ may_select(const Search *search)
 	return !bms_is_empty(columns);
 }
 
-/* As in a query, rights and policies are those of the table named, not its children's.
- */
+/* As in a query, rights and policies are those of the table named, not its children. */
 static bool
 may_probe(const Search *search)
 {
@@ -129,182 +325,80 @@ may_probe(const Search *search)
 	return false;
 }
 
+/* pg_monitor includes this role, which is for functions that lock and scan a table. */
 static bool
-is_readable(const Search *search, Relation table)
+has_access(const Search *search, BfAccess access)
 {
-	const char *name = RelationGetRelationName(table);
-	const char *elsewhere = bf_rows_elsewhere(table);
-
-	if (RELATION_IS_OTHER_TEMP(table))
-		ereport(search->level, errcode(ERRCODE_FEATURE_NOT_SUPPORTED),
-				errmsg("cannot access temporary tables of other sessions"));
-	else if (!RelationIsPermanent(table) && RecoveryInProgress())
-		ereport(
-			search->level, errcode(ERRCODE_FEATURE_NOT_SUPPORTED),
-			errmsg("cannot access temporary or unlogged relations during recovery"));
-	else if (!RelationIsScannable(table))
-		ereport(search->level, errcode(ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE),
-				errmsg("materialized view \"%s\" has not been populated", name),
-				errhint("Use the REFRESH MATERIALIZED VIEW command."));
-	else if (elsewhere != NULL)
-		ereport(search->level, errcode(ERRCODE_FEATURE_NOT_SUPPORTED),
-				errmsg("a bloomfilter index cannot answer for table \"%s\"", name),
-				errdetail("%s", elsewhere),
-				errhint("Query the table with an ordinary WHERE clause."));
-	else
-		return true;
-	return false;
+	return (access == BF_READ_FIGURES &&
+			has_privs_of_role(GetUserId(), ROLE_PG_STAT_SCAN_TABLES)) ||
+		   may_probe(search);
 }
 
-/* Whether an index that is built reads keys as the target does, and can be read here.
- */
-static bool
-is_filter(const Search *search, Relation index)
+/* Altering a composite type changes the key, and invalidates only its own relation. */
+static void
+watch_composites(BfTarget *target, TupleDesc columns)
 {
-	return index->rd_index->indisvalid &&
-		   !ReindexIsProcessingIndex(RelationGetRelid(index)) &&
-		   !(RelationUsesLocalBuffers(index) && IsParallelWorker()) &&
-		   bf_live_has_key(index, &search->target->key);
-}
-
-static bool
-is_alike(const Search *search, Relation table, Relation index)
-{
-	return is_bloomfilter_index(index) &&
-		   CompareIndexInfo(BuildIndexInfo(index), search->definition,
-							index->rd_indcollation, search->index->rd_indcollation,
-							index->rd_opfamily, search->index->rd_opfamily,
-							bf_attrmap_by_name(RelationGetDescr(table),
-											   RelationGetDescr(search->table)));
-}
-
-/* The filter of a table that has storage, locked, or 0. */
-static Oid
-find_filter(const Search *search, Relation table)
-{
-	ListCell *cell;
-
-	if (table == search->table)
-		return is_filter(search, search->index) ? search->target->index : InvalidOid;
-	foreach(cell, RelationGetIndexList(table))
-	{
-		Relation index = index_open(lfirst_oid(cell), AccessShareLock);
-		bool found = is_alike(search, table, index) && is_filter(search, index);
-
-		index_close(index, found ? NoLock : AccessShareLock);
-		if (found)
-		{
-			search->target->relations =
-				lappend_oid(search->target->relations, lfirst_oid(cell));
-			return lfirst_oid(cell);
-		}
-	}
-	return InvalidOid;
-}
-
-static bool add_children(const Search *search, Relation parent, BfFilters *filters);
-
-static bool
-add_table(const Search *search, Relation table, BfFilters *filters)
-{
-	if (!is_readable(search, table))
-		return false;
-	if (table->rd_rel->relkind != RELKIND_PARTITIONED_TABLE)
-	{
-		Oid filter = find_filter(search, table);
-
-		if (OidIsValid(filter))
-			filters->indexes = lappend_oid(filters->indexes, filter);
-		else
-			filters->uncovered = true;
-	}
-	return add_children(search, table, filters);
-}
-
-/* A partition that is being detached counts, as older snapshots still see it. */
-static bool
-add_children(const Search *search, Relation parent, BfFilters *filters)
-{
-	BfTarget *target = search->target;
-	bool readable = true;
-	ListCell *cell;
-
 	check_stack_depth();
-	foreach(cell, find_inheritance_children_extended(RelationGetRelid(parent), false,
-													 AccessShareLock, NULL, NULL))
+	for (int i = 0; i < columns->natts; i++)
 	{
-		Relation child = relation_open(lfirst_oid(cell), NoLock);
+		Form_pg_attribute column = TupleDescAttr(columns, i);
+		Oid type = column->attisdropped ? InvalidOid : getBaseType(column->atttypid);
+		Oid composite = get_typ_typrelid(type);
 
-		CHECK_FOR_INTERRUPTS();
-		/* A child with several parents comes up once for each. */
-		if (readable && !RELATION_IS_OTHER_TEMP(child) &&
-			(child->rd_rel->relispartition ||
-			 !list_member_oid(target->relations, lfirst_oid(cell))))
+		if (OidIsValid(composite))
 		{
-			BfFilters own = {0};
-
-			target->relations = lappend_oid(target->relations, lfirst_oid(cell));
-			readable = add_table(search, child, &own);
-			filters->indexes = list_concat(filters->indexes, own.indexes);
-			filters->uncovered |= own.uncovered;
-			if (target->router != NULL && parent == search->table)
-				bf_set_route(target->router, lfirst_oid(cell), own);
+			watch(target, composite);
+			watch_composites(target, lookup_rowtype_tupdesc_copy(type, -1));
 		}
-		relation_close(child, NoLock);
 	}
-	return readable;
 }
 
-static BfTarget *
+static void
 describe_target(const Search *search)
 {
-	BfTarget *target = palloc0(sizeof(BfTarget));
+	BfTarget *target = search->target;
+	TupleDesc columns = RelationGetDescr(search->index);
 
 	target->index = RelationGetRelid(search->index);
 	target->table = RelationGetRelid(search->table);
 	target->table_name = quote_qualified_identifier(
 		get_namespace_name(RelationGetNamespace(search->table)),
 		RelationGetRelationName(search->table));
+	watch_composites(target, columns);
 	bf_describe_index_key(&target->key, search->index);
-	target->columns = search->definition->ii_NumIndexKeyAttrs;
+	target->columns = IndexRelationGetNumberOfKeyAttributes(search->index);
 	for (int i = 0; i < target->columns; i++)
-		target->column_types[i] =
-			getBaseType(TupleDescAttr(RelationGetDescr(search->index), i)->atttypid);
-	target->partial = search->definition->ii_Predicate != NIL;
+		target->column_types[i] = getBaseType(TupleDescAttr(columns, i)->atttypid);
+	target->partial = RelationGetIndexPredicate(search->index) != NIL;
 	target->router = bf_make_router(search->table, search->index);
-	target->relations = list_make2_oid(target->table, target->index);
-	return target;
 }
 
-BfTarget *
-bf_resolve_target(Oid index, int level)
+bool
+bf_open_target(BfTarget *target, Oid named, BfAccess access, int level)
 {
-	Oid table = IndexGetRelation(index, true);
-	Search search = {.level = level};
+	Search search = {.target = target, .level = level};
+	bool accepted;
 
-	/* The table first, as DDL locks them. */
-	if (OidIsValid(table))
-		search.table = try_relation_open(table, AccessShareLock);
-	if (search.table != NULL)
-		search.index = try_relation_open(index, AccessShareLock);
+	Assert(target->watched == NIL);
+	watch(target, named);
+	open_relations(&search, named);
 
-	if (search.index == NULL || !is_bloomfilter_index(search.index))
-		refuse_relation(index, level);
-	else
-	{
-		search.definition = BuildIndexInfo(search.index);
-		if (may_probe(&search) &&
-			(level >= ERROR || bf_can_describe_index_key(search.index)))
-		{
-			search.target = describe_target(&search);
-			if (!add_table(&search, search.table, &search.target->filters))
-				search.target = NULL;
-		}
-	}
+	accepted = search.index != NULL && has_access(&search, access) &&
+			   bf_is_readable(search.table, level) &&
+			   (level >= ERROR || bf_can_describe_index_key(search.index));
+	if (accepted)
+		describe_target(&search);
 
 	if (search.index != NULL)
-		relation_close(search.index, search.target ? NoLock : AccessShareLock);
+		relation_close(search.index, accepted ? NoLock : AccessShareLock);
 	if (search.table != NULL)
-		relation_close(search.table, search.target ? NoLock : AccessShareLock);
-	return search.target;
+		relation_close(search.table, accepted ? NoLock : AccessShareLock);
+	return accepted;
+}
+
+void
+bf_close_target(const BfTarget *target)
+{
+	UnlockRelationOid(target->index, AccessShareLock);
+	UnlockRelationOid(target->table, AccessShareLock);
 }

@@ -1,7 +1,7 @@
 /*
  * target.h
- *		An index that a function was asked about, with all checks that the planner
- *		and the executor would make for a query of its table.
+ *		The index that a function was asked about, by its own name or its table's,
+ *		with the checks that a query of the table would have to pass.
  */
 #ifndef BF_TARGET_H
 #define BF_TARGET_H
@@ -12,12 +12,12 @@
 
 typedef struct BfRouter BfRouter;
 
-/* The indexes with pages that together answer for some tables. */
-typedef struct BfFilters
+/* What the caller will reveal, which decides the rights that the user needs. */
+typedef enum BfAccess
 {
-	List *indexes;
-	bool uncovered; /* some rows have none, so that any key may be present */
-} BfFilters;
+	BF_READ_KEYS,
+	BF_READ_FIGURES
+} BfAccess;
 
 typedef struct BfTarget
 {
@@ -28,20 +28,33 @@ typedef struct BfTarget
 	int columns;
 	Oid column_types[INDEX_MAX_KEYS]; /* never domains */
 	bool partial;
+	BfRouter *router; /* NULL unless a key tells its partition */
 
-	BfFilters filters; /* this index, or its like on each descendant */
-	BfRouter *router;  /* NULL unless a key tells its partition */
-
-	List *relations; /* all that is locked, tables before their indexes */
+	/*
+	 * The relations whose invalidation outdates what has been learned so far.  Each is
+	 * listed before it is looked at, so that a change in between is not missed.
+	 */
+	List *watched;
 } BfTarget;
 
 /*
- * Checks and locks the index and all that it stands for, into the current memory
- * context.  A refusal is reported at this level, and below ERROR gives NULL.
+ * Fills a zeroed target in the current memory context, and locks its table and index,
+ * but no descendant.  A refusal is reported at this level.  Below ERROR it gives
+ * false, with nothing locked.
  */
-extern BfTarget *bf_resolve_target(Oid index, int level);
+extern bool bf_open_target(BfTarget *target, Oid named, BfAccess access, int level);
 
-/* The same from a cache, or an error.  It lasts until a user's code can next run. */
-extern const BfTarget *bf_target(Oid index);
+/* Releases those two locks before the end of the transaction. */
+extern void bf_close_target(const BfTarget *target);
+
+/* Whether the table's own rows are here to be read.  If not, reports why. */
+extern bool bf_is_readable(Relation table, int level);
+
+/* The table's bloomfilter indexes, valid or not, which now are watched. */
+extern List *bf_list_indexes(BfTarget *target, Relation table);
+
+/* Whether an index with pages is built, hashes keys as the target does, and can be
+ * read. */
+extern bool bf_is_filter(const BfTarget *target, Relation index);
 
 #endif

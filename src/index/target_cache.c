@@ -2,61 +2,87 @@
  * target_cache.c
  *		Targets kept between calls, so that a probe costs no catalog look-up.
  *
- * So much can change a target (its tables, their children, types, roles) that any
- * invalidation outdates them all.  One takes microseconds to resolve again.
+ * A target starts with just its table and index.  The filters of a route are found
+ * when a key first takes it, and locked when one first does in each transaction.
+ *
+ * An invalidation of a relation outdates the targets that watch it.  One of a role, a
+ * schema or a database may change anyone's rights, so it outdates them all.
  */
 #include "postgres.h"
 
-#include "index/target.h"
+#include "index/router.h"
+#include "index/target_cache.h"
+#include "index/walk.h"
 
 #include "access/xact.h"
-#include "catalog/index.h"
 #include "lib/ilist.h"
 #include "miscadmin.h"
 #include "storage/lmgr.h"
 #include "utils/inval.h"
-#include "utils/lsyscache.h"
 #include "utils/memutils.h"
 #include "utils/syscache.h"
 
 #define MAX_ENTRIES 256
 
+/*
+ * Constant changes must not starve a probe, so this attempt stands.  It has read the
+ * catalogs afresh, under the locks that the earlier ones waited for.
+ */
+#define LAST_ATTEMPT 2
+
+typedef struct Route
+{
+	BfFilters filters;
+	List *locks;
+	uint64 lock_epoch; /* 0 until the route has been walked */
+} Route;
+
 typedef struct Entry
 {
+	BfTarget target; /* first, so that a target leads to its entry */
 	dlist_node node;
-	MemoryContext context; /* holds the entry and its target */
-	const BfTarget *target;
-
-	Oid asked;
+	MemoryContext context; /* holds the entry and all that it points to */
+	Oid named;
 	Oid user;
-	uint64 catalog_version;
 	uint64 lock_epoch;
+	bool outdated;
 
-	/* What the index was called when it was first asked for. */
-	Oid schema;
-	char *name;
-	bool was_valid;
+	/*
+	 * Being filled in.  Simplifying an index's expressions can run functions that
+	 * probe, and they must neither use this entry nor drop it.
+	 */
+	bool busy;
+
+	Route whole_table;
+	Route *partitions;
 } Entry;
 
 /* The most recently used first. */
 static dlist_head entries = DLIST_STATIC_INIT(entries);
 static int entry_count;
 
-static uint64 catalog_version;
-
 /* Counts the times that this backend may have lost its locks. */
-static uint64 lock_epoch;
+static uint64 lock_epoch = 1;
 
+/* No relation stands for all of them. */
 static void
 relation_changed(Datum arg, Oid relation)
 {
-	catalog_version++;
+	dlist_iter place;
+
+	dlist_foreach(place, &entries)
+	{
+		Entry *entry = dlist_container(Entry, node, place.cur);
+
+		entry->outdated = entry->outdated || !OidIsValid(relation) ||
+						  list_member_oid(entry->target.watched, relation);
+	}
 }
 
 static void
-catalog_changed(Datum arg, int cache, uint32 hash)
+rights_changed(Datum arg, int cache, uint32 hash)
 {
-	catalog_version++;
+	relation_changed(arg, InvalidOid);
 }
 
 static void
@@ -84,12 +110,12 @@ watch_for_changes(void)
 	RegisterSubXactCallback(subtransaction_ended, NULL);
 	CacheRegisterRelcacheCallback(relation_changed, 0);
 	for (size_t i = 0; i < lengthof(caches); i++)
-		CacheRegisterSyscacheCallback(caches[i], catalog_changed, 0);
+		CacheRegisterSyscacheCallback(caches[i], rights_changed, 0);
 	watching = true;
 }
 
 static Entry *
-find_entry(Oid index)
+find_entry(Oid named)
 {
 	dlist_iter place;
 
@@ -97,7 +123,7 @@ find_entry(Oid index)
 	{
 		Entry *entry = dlist_container(Entry, node, place.cur);
 
-		if (entry->asked == index && entry->user == GetUserId())
+		if (entry->named == named && entry->user == GetUserId() && !entry->busy)
 		{
 			dlist_move_head(&entries, place.cur);
 			return entry;
@@ -109,77 +135,152 @@ find_entry(Oid index)
 static void
 drop_entry(Entry *entry)
 {
+	Assert(!entry->busy);
 	dlist_delete(&entry->node);
 	entry_count--;
 	MemoryContextDelete(entry->context);
 }
 
-/*
- * REINDEX CONCURRENTLY passes an index's name on to a new one, and drops the old.
- * A statement that looked the name up just before that goes on with the new one.
- * An index that was invalid all along has merely been renamed.
- */
-static Oid
-successor(const Entry *entry)
+/* An entry is listed before it is filled in, to hear of what changes meanwhile. */
+static Entry *
+add_entry(Oid named)
 {
-	Oid named;
-
-	LockRelationOid(entry->target->table, AccessShareLock);
-	if (SearchSysCacheExists1(INDEXRELID, ObjectIdGetDatum(entry->asked)) &&
-		(get_index_isvalid(entry->asked) || !entry->was_valid))
-		return entry->asked;
-	named = get_relname_relid(entry->name, entry->schema);
-	return IndexGetRelation(named, true) == entry->target->table ? named : entry->asked;
-}
-
-/* The entry joins the cache only when it is whole, since resolving may fail. */
-static pg_noinline const BfTarget *
-resolve(Oid asked, Entry *old)
-{
-	MemoryContext context = AllocSetContextCreate(
-		CurrentMemoryContext, "bloomfilter target", ALLOCSET_START_SMALL_SIZES);
-	MemoryContext caller = MemoryContextSwitchTo(context);
-	Entry *entry = palloc(sizeof(Entry));
+	MemoryContext context;
+	Entry *entry;
 
 	watch_for_changes();
-	*entry = (Entry){.context = context,
-					 .asked = asked,
-					 .user = GetUserId(),
-					 .catalog_version = catalog_version,
-					 .lock_epoch = lock_epoch};
-	entry->target = bf_resolve_target(old ? successor(old) : asked, ERROR);
-	entry->schema = get_rel_namespace(entry->target->index);
-	entry->name = get_rel_name(entry->target->index);
-	entry->was_valid = get_index_isvalid(entry->target->index);
-	MemoryContextSwitchTo(caller);
-
-	/* Simplifying the index's expressions can run functions, which may have probed. */
-	if ((old = find_entry(asked)) != NULL)
-		drop_entry(old);
-	else if (entry_count == MAX_ENTRIES)
+	if (entry_count >= MAX_ENTRIES && !dlist_tail_element(Entry, node, &entries)->busy)
 		drop_entry(dlist_tail_element(Entry, node, &entries));
-	MemoryContextSetParent(context, CacheMemoryContext);
+
+	context = AllocSetContextCreate(CacheMemoryContext, "bloomfilter target",
+									ALLOCSET_START_SMALL_SIZES);
+	entry = MemoryContextAlloc(context, sizeof(Entry));
+	*entry = (Entry){.context = context,
+					 .named = named,
+					 .user = GetUserId(),
+					 .lock_epoch = lock_epoch};
 	dlist_push_head(&entries, &entry->node);
 	entry_count++;
-	return entry->target;
+	return entry;
 }
 
-const BfTarget *
-bf_target(Oid index)
+static Route *
+get_route(Entry *entry, int route)
 {
-	Entry *entry = find_entry(index);
-	ListCell *cell;
+	Assert(route >= BF_WHOLE_TABLE && route < bf_partition_routes(&entry->target));
+	return route == BF_WHOLE_TABLE ? &entry->whole_table : &entry->partitions[route];
+}
+
+static void
+open_target(Entry *entry, int unused)
+{
+	bf_open_target(&entry->target, entry->named, BF_READ_KEYS, ERROR);
+	entry->partitions = palloc0(bf_partition_routes(&entry->target) * sizeof(Route));
+}
+
+static void
+add_filter(Relation filter, void *state)
+{
+	BfFilters *filters = state;
+
+	if (filter == NULL)
+		filters->uncovered = true;
+	else
+		filters->indexes = lappend_oid(filters->indexes, RelationGetRelid(filter));
+}
+
+static void
+walk_route(Entry *entry, int number)
+{
+	Route *route = get_route(entry, number);
+	BfWalk walk = {.target = &entry->target,
+				   .level = ERROR,
+				   .visit = add_filter,
+				   .state = &route->filters,
+				   .keep_locks = true};
+
+	bf_walk_route(&walk, number);
+	route->locks = walk.locked;
+	route->lock_epoch = lock_epoch;
+}
+
+/* Runs a step in the entry's memory.  One that fails leaves the entry of no use. */
+static pg_noinline void
+fill_in(Entry *entry, void (*step)(Entry *, int), int route)
+{
+	MemoryContext caller = MemoryContextSwitchTo(entry->context);
+
+	entry->busy = true;
+	PG_TRY();
+	{
+		step(entry, route);
+	}
+	PG_CATCH();
+	{
+		MemoryContextSwitchTo(caller);
+		entry->outdated = true;
+		entry->busy = false;
+		PG_RE_THROW();
+	}
+	PG_END_TRY();
+	entry->busy = false;
+	MemoryContextSwitchTo(caller);
+}
+
+/* Taking a lock reads invalidations, after which the next may be the wrong one. */
+static void
+lock_again(const Entry *entry, Oid relation)
+{
+	if (!entry->outdated)
+		LockRelationOid(relation, AccessShareLock);
+}
+
+BfTarget *
+bf_target(Oid named)
+{
+	Entry *entry = find_entry(named);
 
 	/* ATTACH PARTITION, GRANT and the like do not wait for the locks that we hold. */
 	AcceptInvalidationMessages();
-	if (entry != NULL && entry->lock_epoch != lock_epoch &&
-		entry->catalog_version == catalog_version)
+	if (entry != NULL && entry->lock_epoch != lock_epoch)
 	{
-		foreach(cell, entry->target->relations)
-			LockRelationOid(lfirst_oid(cell), AccessShareLock);
+		lock_again(entry, entry->target.table);
+		lock_again(entry, entry->target.index);
 		entry->lock_epoch = lock_epoch;
 	}
-	if (entry != NULL && entry->catalog_version == catalog_version)
-		return entry->target;
-	return resolve(index, entry);
+	if (likely(entry != NULL && !entry->outdated))
+		return &entry->target;
+
+	if (entry != NULL)
+		drop_entry(entry);
+	entry = add_entry(named);
+	fill_in(entry, open_target, 0);
+	return &entry->target;
+}
+
+const BfFilters *
+bf_lock_route(BfTarget *target, int number, int attempt)
+{
+	static const BfFilters no_filters = {0};
+	Entry *entry = (Entry *) target;
+	Route *route;
+	ListCell *cell;
+
+	if (number == BF_NO_PARTITION)
+		return entry->outdated && attempt < LAST_ATTEMPT ? NULL : &no_filters;
+
+	route = get_route(entry, number);
+	if (route->lock_epoch == 0)
+	{
+		fill_in(entry, walk_route, number);
+		if (attempt >= LAST_ATTEMPT)
+			return &route->filters;
+	}
+	else if (route->lock_epoch != lock_epoch)
+	{
+		foreach(cell, route->locks)
+			lock_again(entry, lfirst_oid(cell));
+		route->lock_epoch = lock_epoch;
+	}
+	return entry->outdated ? NULL : &route->filters;
 }

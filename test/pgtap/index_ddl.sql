@@ -143,15 +143,15 @@ SELECT ok(bloom_index_might_contain('parent_key', -1) AND bloom_index_contains('
 CREATE INDEX ON child USING bloomfilter (key);
 SELECT complete('parent', 'parent_key', 'a child with the same index');
 
--- A statement that looked the index up just before REINDEX CONCURRENTLY replaced it.
+-- This session has probed the old index, and must answer as a new one would.
 SELECT 't_key'::regclass::oid AS old_index \gset
 REINDEX INDEX CONCURRENTLY t_key;
-SELECT ok(bloom_index_contains(:old_index, 11) AND NOT bloom_index_might_contain(:old_index, -1),
-          'goes on with the new index');
+SELECT throws_ok(format('SELECT bloom_index_might_contain(%s, 11)', :old_index), '42P01', NULL,
+                 'an index that REINDEX CONCURRENTLY replaced');
+SELECT complete('t', 't_key', 'the one that has its name');
+SELECT 't_key'::regclass::oid AS old_index \gset
 DROP INDEX t_key;
 SELECT throws_ok(format('SELECT bloom_index_might_contain(%s, 11)', :old_index), '42P01', NULL, 'a dropped index');
-CREATE INDEX t_key ON parent USING bloomfilter (key);
-SELECT throws_ok(format('SELECT bloom_index_might_contain(%s, 11)', :old_index), '42P01', NULL, 'whose name another table took');
 SELECT ok(bloom_index_might_contain('p_only', 3), 'an invalid index');
 ALTER INDEX p_only RENAME TO p_renamed;
 CREATE INDEX p_only ON p USING bloomfilter ((-key));

@@ -85,33 +85,32 @@ SELECT throws_ok(call, '42501', 'only the planner can call bloom_index_gate', 't
 FROM unnest(ARRAY[format('SELECT bloom_index_gate(%s, 1)', :part_index),
                   format('SELECT * FROM bloom_index_gate(%s, VARIADIC ARRAY[1])', :part_index)]) call;
 
--- Tables whose rows are elsewhere, by stand-ins for the catalogs of Citus and TimescaleDB.
-CREATE TABLE remote (key integer);
-CREATE INDEX remote_key ON remote USING bloomfilter (key);
-CREATE FUNCTION is_refused(label text) RETURNS SETOF text LANGUAGE plpgsql AS $$
-DECLARE
-    plan text;
-BEGIN
-    RETURN NEXT throws_ok($q$SELECT bloom_index_might_contain('remote_key', 1)$q$, '0A000', NULL, label || ' is refused');
-    EXECUTE 'EXPLAIN (FORMAT json) SELECT FROM remote WHERE key = 1' INTO plan;
-    RETURN NEXT unalike(plan, '%bloom_index_gate%', label || ' is never skipped');
-END $$;
+-- The table's name gives no more than the index's.
+SELECT 'private.t'::regclass::oid AS tab \gset
+SELECT is(outcomes(:tab), '{denied}', 'by the table, under row security');
+ALTER TABLE private.t DISABLE ROW LEVEL SECURITY, OWNER TO CURRENT_USER;
+SELECT is(outcomes(:tab), '{denied}', 'by the table, without SELECT');
+GRANT SELECT (key, other, flag) ON private.t TO index_reader;
+SELECT is(outcomes(:tab), '{allowed}', 'by the table, with the columns that its index reads');
 
-CREATE SCHEMA _timescaledb_catalog;
-CREATE TABLE _timescaledb_catalog.hypertable AS SELECT 1 AS id, name 'other' AS schema_name, name 'remote' AS table_name;
-SELECT ok(NOT bloom_index_might_contain('remote_key', 1), 'a namesake of a hypertable');
-CREATE TABLE _timescaledb_catalog.chunk AS SELECT name 'public' AS schema_name, name 'remote' AS table_name;
-SELECT is_refused('a chunk');
-ALTER TABLE _timescaledb_catalog.chunk OWNER TO index_reader;
-SELECT ok(NOT bloom_index_might_contain('remote_key', 1), 'a catalog that any user could have made');
-DROP TABLE _timescaledb_catalog.chunk;
-CREATE TYPE _timescaledb_catalog.chunk AS ();
-SELECT is_empty('SELECT key FROM remote WHERE key = 1', 'a namesake that is no table');
-
-SET allow_system_table_mods = on;
-CREATE TABLE pg_catalog.pg_dist_partition AS SELECT 'remote'::regclass AS logicalrelid;
-SELECT is_refused('a distributed table');
+-- A monitor has no right to the schema or the table.
+CREATE ROLE index_monitor IN ROLE pg_monitor;
+ALTER TABLE private.t ENABLE ROW LEVEL SECURITY;
+CREATE TABLE figures AS TABLE bloom_indexes;
+GRANT SELECT ON figures TO index_monitor;
+SELECT is(count(*), 3::bigint, 'the owner sees every index') FROM figures;
+SET ROLE index_monitor;
+SELECT bag_eq('TABLE bloom_indexes', 'TABLE figures', 'and so does a monitor');
+SELECT is((bloom_index_info(:index)).estimated_keys, 1::bigint, 'who may ask for the figures of one');
+SELECT throws_ok(format('SELECT bloom_index_' || call, named), '42501', NULL, 'but not for ' || call)
+FROM unnest(ARRAY['might_contain(%s, 1)', 'might_contain_each(%s, ARRAY[1])', 'contains(%s, 1)', 'snapshot(%s)']) call,
+     unnest(ARRAY[:index, :tab]) named;
+RESET ROLE;
+REVOKE pg_monitor FROM index_monitor;
+SET ROLE index_monitor;
+SELECT is_empty('TABLE bloom_indexes', 'a former monitor sees none');
+RESET ROLE;
 
 -- Roles outlast the database.
-DROP OWNED BY index_reader, index_group CASCADE;
-DROP ROLE index_reader, index_group;
+DROP OWNED BY index_reader, index_group, index_monitor CASCADE;
+DROP ROLE index_reader, index_group, index_monitor;

@@ -118,7 +118,7 @@ refuse_relation(Oid relation, int level)
 			level, errcode(ERRCODE_UNDEFINED_TABLE),
 			errmsg("bloomfilter index or table with OID %u does not exist", relation),
 			errhint(
-				"REINDEX CONCURRENTLY gives an index a new OID. Name its table instead, which keeps its own."));
+				"REINDEX CONCURRENTLY gives an index a new OID. Create again whatever names the index. If it is its table's only bloomfilter index, name the table, which keeps its OID."));
 	else
 		ereport(
 			level, errcode(ERRCODE_WRONG_OBJECT_TYPE),

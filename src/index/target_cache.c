@@ -259,28 +259,28 @@ bf_target(Oid named)
 }
 
 const BfFilters *
-bf_lock_route(BfTarget *target, int number, int attempt)
+bf_lock_route(BfTarget *target, int route, int attempt)
 {
 	static const BfFilters no_filters = {0};
 	Entry *entry = (Entry *) target;
-	Route *route;
+	Route *known;
 	ListCell *cell;
 
-	if (number == BF_NO_PARTITION)
+	if (route == BF_NO_PARTITION)
 		return entry->outdated && attempt < LAST_ATTEMPT ? NULL : &no_filters;
 
-	route = get_route(entry, number);
-	if (route->lock_epoch == 0)
+	known = get_route(entry, route);
+	if (known->lock_epoch == 0)
 	{
-		fill_in(entry, walk_route, number);
+		fill_in(entry, walk_route, route);
 		if (attempt >= LAST_ATTEMPT)
-			return &route->filters;
+			return &known->filters;
 	}
-	else if (route->lock_epoch != lock_epoch)
+	else if (known->lock_epoch != lock_epoch)
 	{
-		foreach(cell, route->locks)
+		foreach(cell, known->locks)
 			lock_again(entry, lfirst_oid(cell));
-		route->lock_epoch = lock_epoch;
+		known->lock_epoch = lock_epoch;
 	}
-	return entry->outdated ? NULL : &route->filters;
+	return entry->outdated ? NULL : &known->filters;
 }

@@ -5,6 +5,7 @@
 #include "postgres.h"
 
 #include "index/lookup.h"
+#include "index/router.h"
 
 #include "access/genam.h"
 #include "executor/spi.h"
@@ -20,12 +21,19 @@
 #define PREDICATE_NAME "predicate"
 #define MAX_SAVED_PLANS 64
 
+/*
+ * A generic plan locks every partition, and so does the one that the server makes just
+ * to learn its cost.  It takes a third of the time of planning for each key, but the
+ * server prefers it only up to about this many partitions.  Past that we rule it out.
+ */
+#define FEW_PARTITIONS 3
+
 typedef struct SavedPlan
 {
 	dlist_node node;
 	SPIPlanPtr plan;
 	Oid index;
-	bool routed;
+	bool custom_plan;
 	char *sql;
 	Oid types[FLEXIBLE_ARRAY_MEMBER];
 } SavedPlan;
@@ -38,7 +46,7 @@ void
 bf_begin_lookup(BfLookup *lookup, const BfTarget *target)
 {
 	lookup->index = target->index;
-	lookup->routed = target->router != NULL;
+	lookup->custom_plan = bf_routes_among_more_than(target, FEW_PARTITIONS);
 	lookup->parameters = makeParamList(target->key.type.length);
 	lookup->parameters->numParams = 0;
 	initStringInfo(&lookup->sql);
@@ -161,7 +169,7 @@ set_up_parser(ParseState *parser, void *saved)
 static bool
 serves(const SavedPlan *saved, const BfLookup *lookup)
 {
-	if (saved->index != lookup->index || saved->routed != lookup->routed ||
+	if (saved->index != lookup->index || saved->custom_plan != lookup->custom_plan ||
 		strcmp(saved->sql, lookup->sql.data) != 0)
 		return false;
 	for (int i = 0; i < lookup->parameters->numParams; i++)
@@ -193,7 +201,7 @@ take_plan(const BfLookup *lookup)
 	saved = MemoryContextAllocZero(CacheMemoryContext,
 								   sizeof(SavedPlan) + count * sizeof(Oid));
 	saved->index = lookup->index;
-	saved->routed = lookup->routed;
+	saved->custom_plan = lookup->custom_plan;
 	saved->sql = MemoryContextStrdup(CacheMemoryContext, lookup->sql.data);
 	for (int i = 0; i < count; i++)
 		saved->types[i] = lookup->parameters->params[i].ptype;
@@ -221,10 +229,9 @@ run_plan(SavedPlan *saved, ParamListInfo parameters)
 
 	if (saved->plan == NULL)
 	{
-		/* A generic plan would lock every partition, and not just the key's own. */
 		SPIPlanPtr plan =
 			SPI_prepare_params(saved->sql, set_up_parser, saved,
-							   saved->routed ? CURSOR_OPT_CUSTOM_PLAN : 0);
+							   saved->custom_plan ? CURSOR_OPT_CUSTOM_PLAN : 0);
 
 		if (SPI_keepplan(plan) != 0)
 			elog(ERROR, "could not prepare \"%s\"", saved->sql);

@@ -18,7 +18,7 @@
 typedef struct BfLookup
 {
 	Oid index;
-	bool routed;
+	bool custom_plan;   /* plan it again for each key */
 	StringInfoData sql; /* append " AND ..." */
 	ParamListInfo parameters;
 } BfLookup;

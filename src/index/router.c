@@ -26,6 +26,7 @@ struct BfRouter
 
 	int partition_count;
 	Oid *partitions;
+	bool has_subpartitions;
 };
 
 /* The index's column that is this attribute or, if that is 0, this expression. */
@@ -98,6 +99,8 @@ bf_make_router(Relation table, Relation index)
 	router->partition_count = layout->nparts;
 	router->partitions = palloc(layout->nparts * sizeof(Oid));
 	memcpy(router->partitions, layout->oids, layout->nparts * sizeof(Oid));
+	for (int i = 0; i < layout->nparts; i++)
+		router->has_subpartitions |= !layout->is_leaf[i];
 	return router;
 }
 
@@ -112,6 +115,14 @@ bf_route_partition(const BfTarget *target, int route)
 {
 	Assert(route >= 0 && route < bf_partition_routes(target));
 	return target->router->partitions[route];
+}
+
+/* Subpartitions cannot be counted without a lock, so they are taken to be many. */
+bool
+bf_routes_among_more_than(const BfTarget *target, int tables)
+{
+	return target->router != NULL && (target->router->partition_count > tables ||
+									  target->router->has_subpartitions);
 }
 
 /* Returns false if the value is not an integer that the type can hold. */

@@ -27,4 +27,7 @@ extern int bf_route(const BfTarget *target, Datum key, Oid type);
 extern int bf_partition_routes(const BfTarget *target);
 extern Oid bf_route_partition(const BfTarget *target, int route);
 
+/* Whether the target has a router, and more than this many descendants. */
+extern bool bf_routes_among_more_than(const BfTarget *target, int tables);
+
 #endif

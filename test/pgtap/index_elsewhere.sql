@@ -12,7 +12,7 @@ CREATE TABLE sharded (key integer);
 CREATE VIEW tables AS SELECT unnest('{plain,parent,child,parted,hyper,chunk,sharded}'::regclass[]) AS tab;
 SELECT format('CREATE INDEX ON %s USING bloomfilter (key)', tab) FROM tables \gexec
 
--- Both extensions invalidate a table as they take it over, and this does too.
+-- A table is invalidated when it is distributed or gets a chunk.  The GRANT stands in for that.
 CREATE FUNCTION refused() RETURNS text[] LANGUAGE plpgsql AS $$
 DECLARE
     name text;

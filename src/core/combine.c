@@ -30,7 +30,7 @@ check_compatible(BfFilter *into, const BfFilter *from)
 	if (!bf_key_type_is_known(&into->key_type))
 		into->key_type = from->key_type;
 	else if (bf_key_type_is_known(&from->key_type) &&
-			 !bf_key_type_equal(&into->key_type, &from->key_type))
+			 !bf_join_key_types(&into->key_type, &from->key_type))
 		return BF_MIXED_KEY_TYPES;
 	return BF_OK;
 }

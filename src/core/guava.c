@@ -57,7 +57,7 @@ guava_write_header(const BfFilter *filter, uint8_t *bytes)
 
 static const BfExchange guava_exchange = {
 	.encodings =
-		1 << BF_AS_INT32 | 1 << BF_AS_INT64 | 1 << BF_AS_UTF8 | 1 << BF_AS_BYTES,
+		1 << BF_AS_INT32 | 1 << BF_AS_INT64 | BF_TEXT_ENCODINGS | 1 << BF_AS_BYTES,
 	.digest = guava_digest,
 	.read_header = guava_read_header,
 	.write_header = guava_write_header,

@@ -13,6 +13,9 @@
 #define BF_MAX_KEY_TYPE 255
 #define BF_FOLDING_BYTES 8
 
+/* The longest name, unless the server was built for longer ones. */
+#define BF_NAME_BYTES 63
+
 typedef enum BfKeyCode
 {
 	BF_KEY_NUMBER = 1,
@@ -31,6 +34,8 @@ typedef enum BfKeyCode
 	BF_KEY_INET = 14,
 	BF_KEY_MACADDR = 15,
 	BF_KEY_ROW = 16,
+	BF_KEY_NAME = 17,         /* hashed as text, but a longer key is cut to a name */
+	BF_KEY_TEXT_OR_NAME = 18, /* a union of both, which can read no longer key */
 	BF_KEY_CODES
 } BfKeyCode;
 
@@ -46,6 +51,19 @@ typedef struct BfKeyType
 
 /* The length of the description at codes, or 0 if it is malformed. */
 extern size_t bf_key_type_span(const uint8_t *codes, size_t available);
+
+/* Whether keys of up to BF_NAME_BYTES hash as plain text. */
+BF_INLINE bool
+bf_is_text_code(int code)
+{
+	return code == BF_KEY_TEXT || code == BF_KEY_NAME || code == BF_KEY_TEXT_OR_NAME;
+}
+
+/* Describes names as text, as is right where no key is a literal to be cut. */
+extern void bf_forget_names(BfKeyType *key_type);
+
+/* Makes `into` the key type of a filter with the keys of both, or returns false. */
+extern bool bf_join_key_types(BfKeyType *into, const BfKeyType *from);
 
 BF_INLINE bool
 bf_key_type_equal(const BfKeyType *a, const BfKeyType *b)

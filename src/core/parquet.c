@@ -287,7 +287,7 @@ parquet_write_header(const BfFilter *filter, uint8_t *bytes)
 
 static const BfExchange parquet_exchange = {
 	.encodings = 1 << BF_AS_INT32 | 1 << BF_AS_INT64 | 1 << BF_AS_FLOAT |
-				 1 << BF_AS_DOUBLE | 1 << BF_AS_UTF8 | 1 << BF_AS_BYTES |
+				 1 << BF_AS_DOUBLE | BF_TEXT_ENCODINGS | 1 << BF_AS_BYTES |
 				 1 << BF_AS_UUID | 1 << BF_AS_DATE | 1 << BF_AS_TIME |
 				 1 << BF_AS_TIMESTAMP | 1 << BF_AS_TIMESTAMPTZ,
 	.digest = parquet_digest,

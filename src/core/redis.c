@@ -324,7 +324,7 @@ _Static_assert(HEADER_BYTES + BF_MAX_LAYERS * LINK_SIZE <= BF_MAX_EXCHANGE_HEADE
 
 static const BfExchange redis_exchange = {
 	.encodings =
-		1 << BF_AS_DIGITS | 1 << BF_AS_UTF8 | 1 << BF_AS_BYTES | 1 << BF_AS_UUID_TEXT,
+		1 << BF_AS_DIGITS | BF_TEXT_ENCODINGS | 1 << BF_AS_BYTES | 1 << BF_AS_UUID_TEXT,
 	.digest = redis_digest,
 	.valid_seed = redis_valid_seed,
 	.read_header = redis_read_header,

@@ -103,7 +103,7 @@ spark_write_header(const BfFilter *filter, uint8_t *bytes)
 }
 
 static const BfExchange spark_exchange = {
-	.encodings = 1 << BF_AS_INT64 | 1 << BF_AS_UTF8 | 1 << BF_AS_BYTES,
+	.encodings = 1 << BF_AS_INT64 | BF_TEXT_ENCODINGS | 1 << BF_AS_BYTES,
 	.digest = spark_digest,
 	.valid_seed = spark_valid_seed,
 	.read_header = spark_read_header,

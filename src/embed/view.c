@@ -14,7 +14,8 @@
 
 struct BfView
 {
-	uint8_t key_code; /* 0 if the filter has never had a key */
+	uint8_t key_code;    /* 0 if the filter has never had a key */
+	size_t longest_text; /* that has one meaning: the server cuts a longer name */
 	BfFilter filter;
 };
 
@@ -43,6 +44,12 @@ open_view(BfView *view, const void *bytes, size_t size)
 	if (view->filter.kind->exchange != NULL)
 		return "The filter is of another system's kind: give bloom_export(f) to that system.";
 	view->key_code = key_type->length > 0 ? key_type->codes[0] : 0;
+	view->longest_text = SIZE_MAX;
+	if (view->key_code != BF_KEY_TEXT && bf_is_text_code(view->key_code))
+	{
+		view->key_code = BF_KEY_TEXT;
+		view->longest_text = BF_NAME_BYTES;
+	}
 	if (view->key_code != 0 && key_type_names[view->key_code] == NULL)
 		return "Only filters of text, integer, uuid or bytea keys can be probed outside the server.";
 	return NULL;
@@ -89,6 +96,8 @@ probe(const BfView *view, BfKeyCode code, uint64_t hash)
 BfAnswer
 bf_view_text(const BfView *view, const char *utf8, size_t length)
 {
+	if (length > view->longest_text)
+		return BF_MAYBE;
 	return probe(view, BF_KEY_TEXT, bf_hash_text(utf8, length));
 }
 

@@ -92,7 +92,7 @@ can_hash(const Gate *gate, int column, Datum key)
 	if (GetDatabaseEncoding() == PG_UTF8 || GetDatabaseEncoding() == PG_LATIN1)
 		return true;
 	code = *bf_column_codes(&gate->hasher->key.type, gate->hasher->columns, column);
-	return (code != BF_KEY_TEXT && code != BF_KEY_CITEXT) ||
+	return (!bf_is_text_code(code) && code != BF_KEY_CITEXT) ||
 		   bf_is_ascii(bf_datum_text(key, gate->types[column] == NAMEOID));
 }
 

@@ -117,8 +117,8 @@ bf_column_hasher(Relation index, const Oid *types)
 	bf_describe_index_key(&hasher->key, index);
 	hasher->columns = IndexRelationGetNumberOfKeyAttributes(index);
 	for (int i = 0; i < hasher->columns; i++)
-		hasher->readers[i] =
-			bf_key_reader(bf_column_codes(&hasher->key.type, hasher->columns, i),
-						  types ? types[i] : column_type(index, i), InvalidOid);
+		hasher->readers[i] = bf_key_reader(
+			bf_column_codes(&hasher->key.type, hasher->columns, i),
+			types ? types[i] : column_type(index, i), InvalidOid, BF_TO_PROBE);
 	return hasher;
 }

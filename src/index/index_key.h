@@ -22,10 +22,25 @@ extern void bf_describe_index_key(BfIndexKey *key, Relation index);
 /* Whether that would succeed.  A failed concurrent build leaves its index behind. */
 extern bool bf_can_describe_index_key(Relation index);
 
-static inline bool
-bf_same_index_key(const BfIndexKey *a, const BfIndexKey *b)
+/* The key as a metapage has it.  A column of names holds no key that was cut. */
+static inline BfIndexKey
+bf_stored_index_key(BfIndexKey key)
 {
-	return a->composites == b->composites && bf_key_type_equal(&a->type, &b->type);
+	bf_forget_names(&key.type);
+	return key;
+}
+
+static inline bool
+bf_same_index_key(const BfIndexKey *stored, const BfIndexKey *key)
+{
+	BfIndexKey as_stored;
+
+	if (stored->composites != key->composites)
+		return false;
+	if (bf_key_type_equal(&stored->type, &key->type))
+		return true;
+	as_stored = bf_stored_index_key(*key);
+	return bf_key_type_equal(&stored->type, &as_stored.type);
 }
 
 /* The description of one column's values. */

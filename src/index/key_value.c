@@ -26,10 +26,11 @@ read_text_as(BfKeyValue value, Oid type, const uint8 *codes)
 	else if (value.type == BPCHAROID)
 		value.datum = DirectFunctionCall1(rtrim1, value.datum);
 
-	if (codes[0] != BF_KEY_TEXT && codes[0] != BF_KEY_CITEXT)
+	value.type = type;
+	if (!bf_is_text_code(codes[0]) && codes[0] != BF_KEY_CITEXT)
 		value.datum = bf_parse_key(codes, value.datum, &value.type);
-	else
-		value.type = type == NAMEOID ? TEXTOID : type;
+	else if (type == NAMEOID)
+		value.datum = DirectFunctionCall1(text_name, value.datum);
 	return value;
 }
 
@@ -55,7 +56,8 @@ as_bigint_or_null(Datum value)
 BfKeyValue
 bf_read_as(BfKeyValue value, Oid type, const uint8 *codes)
 {
-	if (value.type != type && bf_key_code(value.type) == BF_KEY_TEXT)
+	if (value.type != type && (bf_key_code(value.type) == BF_KEY_TEXT ||
+							   bf_key_code(value.type) == BF_KEY_CITEXT))
 		value = read_text_as(value, type, codes);
 	if (value.type == NUMERICOID && type != NUMERICOID && codes[0] == BF_KEY_NUMBER)
 		return as_bigint_or_null(value.datum);

@@ -65,7 +65,7 @@ key_to_store(const BfMeta *meta)
 	if (meta->state != BF_INDEX_COMPLETE)
 		return (BfIndexKey){.composites = meta->state};
 	Assert(meta->key.type.length > 0);
-	return meta->key;
+	return bf_stored_index_key(meta->key);
 }
 
 static BfIndexState

@@ -31,6 +31,7 @@ get_argument(FunctionCallInfo fcinfo, bool is_array)
 	{
 		argument = MemoryContextAlloc(fcinfo->flinfo->fn_mcxt, sizeof(BfArrayArgument));
 		bf_array_argument_init(argument, fcinfo, 1, is_array);
+		argument->key.use = BF_TO_CHANGE;
 		fcinfo->flinfo->fn_extra = argument;
 	}
 	return argument;

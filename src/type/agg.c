@@ -129,6 +129,7 @@ create_site(FunctionCallInfo fcinfo)
 	const Aggref *call = AggGetAggref(fcinfo);
 
 	bf_key_argument_init(&site->key, fcinfo, KEY_ARG, false);
+	site->key.use = BF_TO_CHANGE;
 
 	/* The kind is text, and its collation could hide a nondeterministic one. */
 	if (PG_NARGS() == FIRST_OPTION_ARG + MAX_OPTIONS && !OidIsValid(PG_GET_COLLATION()))

@@ -12,6 +12,7 @@
 #include "type/memory.h"
 #include "type/mistake.h"
 #include "type/options.h"
+#include "type/repeated_call.h"
 #include "type/report.h"
 #include "type/value.h"
 
@@ -75,6 +76,7 @@ finish_import(BfFilter *filter, NullableDatum key_type)
 
 	bf_require_value(key_type, "key type");
 	bf_describe_named_type(&filter->key_type, DatumGetObjectId(key_type.value));
+	bf_forget_names(&filter->key_type); /* the other system cut no key */
 	value = bf_value_alloc(bf_image_size(filter));
 	bf_write_head(filter, (uint8 *) VARDATA(value));
 	copy_bits(filter, (uint8 *) VARDATA(value) + bf_head_size(filter));
@@ -83,9 +85,8 @@ finish_import(BfFilter *filter, NullableDatum key_type)
 
 /* No bytes give no filter, which is an unknown set: not every Parquet column has one.
  */
-BF_SQL_FUNCTION(bf_sql_import);
-Datum
-bf_sql_import(PG_FUNCTION_ARGS)
+static Datum
+import(PG_FUNCTION_ARGS)
 {
 	const BfKind *kind = bf_read_format(fcinfo->args[1]);
 	const bytea *bytes;
@@ -96,6 +97,15 @@ bf_sql_import(PG_FUNCTION_ARGS)
 	bytes = PG_GETARG_BYTEA_PP(0);
 	open_import(&filter, kind, VARDATA_ANY(bytes), VARSIZE_ANY_EXHDR(bytes));
 	return finish_import(&filter, fcinfo->args[2]);
+}
+
+BF_SQL_FUNCTION(bf_sql_import);
+Datum
+bf_sql_import(PG_FUNCTION_ARGS)
+{
+	if (PG_ARGISNULL(0) || PG_ARGISNULL(1) || PG_ARGISNULL(2))
+		return import(fcinfo);
+	return bf_call_or_recall(import, fcinfo, 2);
 }
 
 typedef struct Chunk

@@ -8,6 +8,7 @@
 #include "core/format.h"
 #include "type/memory.h"
 #include "type/mistake.h"
+#include "type/repeated_call.h"
 #include "type/text_encoding.h"
 #include "type/value.h"
 
@@ -142,14 +143,20 @@ bf_sql_recv(PG_FUNCTION_ARGS)
 	return accept_sealed(pq_getmsgbytes(message, size), size, BF_IN_BYTES, NULL);
 }
 
-BF_SQL_FUNCTION(bf_sql_from_bytea);
-Datum
-bf_sql_from_bytea(PG_FUNCTION_ARGS)
+static Datum
+from_bytea(PG_FUNCTION_ARGS)
 {
 	bytea *bytes = PG_GETARG_BYTEA_PP(0);
 
 	return accept_sealed(VARDATA_ANY(bytes), VARSIZE_ANY_EXHDR(bytes), BF_IN_BYTES,
 						 NULL);
+}
+
+BF_SQL_FUNCTION(bf_sql_from_bytea);
+Datum
+bf_sql_from_bytea(PG_FUNCTION_ARGS)
+{
+	return bf_call_or_recall(from_bytea, fcinfo, 1);
 }
 
 /* Both the send function and the cast. */

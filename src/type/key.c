@@ -10,14 +10,8 @@
 #include "catalog/pg_type.h"
 #include "utils/lsyscache.h"
 
-static bool
-is_cstring_type(Oid type)
-{
-	return type == NAMEOID || type == UNKNOWNOID;
-}
-
 static BfKeyReader *
-citext_reader(const uint8 *codes, bool is_cstring)
+citext_reader(const uint8 *codes, Oid type)
 {
 	if (bf_load(codes + 1, BF_FOLDING_BYTES) != bf_case_folding())
 		ereport(
@@ -26,27 +20,34 @@ citext_reader(const uint8 *codes, bool is_cstring)
 			errdetail(
 				"This database's locale or encoding lowers some letters differently, so the filter could miss keys."),
 			errhint("Build the filter again in this database."));
-	return bf_text_reader(is_cstring, true);
+	return bf_text_reader(BF_KEY_CITEXT, type);
 }
 
 /* An error names `described`, which for another system's filter is the encoded type. */
 static BfKeyReader *
-native_reader(const uint8 *codes, const uint8 *described, Oid base_type, Oid collation)
+native_reader(const uint8 *codes, const uint8 *described, Oid base_type, Oid collation,
+			  BfKeyUse use)
 {
 	int given = bf_key_code(base_type);
-	bool is_cstring = is_cstring_type(base_type);
+	bool holds_text = bf_is_text_code(codes[0]);
 	BfKeyReader *reader;
 
-	if (given == BF_KEY_TEXT || (given == BF_KEY_CITEXT && codes[0] == BF_KEY_CITEXT))
+	/*
+	 * SQL compares text with citext as text.  But a citext key cannot go in as text,
+	 * since another one that equals it would be missed.
+	 */
+	if (given == BF_KEY_TEXT ||
+		(given == BF_KEY_CITEXT &&
+		 (codes[0] == BF_KEY_CITEXT || (holds_text && use == BF_TO_PROBE))))
 	{
-		if (codes[0] != BF_KEY_TEXT && codes[0] != BF_KEY_CITEXT)
-			return bf_parsing_reader(codes, is_cstring);
+		if (!holds_text && codes[0] != BF_KEY_CITEXT)
+			return bf_parsing_reader(codes, bf_is_cstring_type(base_type));
 		bf_require_deterministic(collation);
-		return codes[0] == BF_KEY_TEXT ? bf_text_reader(is_cstring, false)
-									   : citext_reader(codes, is_cstring);
+		return holds_text ? bf_text_reader(codes[0], base_type)
+						  : citext_reader(codes, base_type);
 	}
 	if (given == BF_KEY_ROW && codes[0] == BF_KEY_ROW)
-		return bf_row_reader(codes);
+		return bf_row_reader(codes, use);
 
 	reader = palloc(sizeof(BfKeyReader));
 	reader->hash = bf_scalar_hash(codes[0], base_type);
@@ -57,17 +58,17 @@ native_reader(const uint8 *codes, const uint8 *described, Oid base_type, Oid col
 }
 
 BfKeyReader *
-bf_key_reader(const uint8 *codes, Oid type, Oid collation)
+bf_key_reader(const uint8 *codes, Oid type, Oid collation, BfKeyUse use)
 {
 	Oid base_type = getBaseType(type);
 	uint8 native = bf_described_code(codes);
 
 	if (codes[0] != BF_KEY_ENCODED)
-		return native_reader(codes, codes, base_type, collation);
-	if (native != BF_KEY_TEXT && bf_key_code(base_type) == BF_KEY_TEXT)
-		return bf_parsing_reader(codes, is_cstring_type(base_type));
+		return native_reader(codes, codes, base_type, collation, use);
+	if (!bf_is_text_code(native) && bf_key_code(base_type) == BF_KEY_TEXT)
+		return bf_parsing_reader(codes, bf_is_cstring_type(base_type));
 	return bf_encoded_reader(codes, base_type,
-							 native_reader(&native, codes, base_type, collation));
+							 native_reader(&native, codes, base_type, collation, use));
 }
 
 void
@@ -135,8 +136,8 @@ bf_bind_key(BfKeyArgument *argument, const BfKeyType *key_type, Datum key)
 	caller = MemoryContextSwitchTo(argument->context);
 	bound = palloc(sizeof(BfBoundKey));
 	bound->key_type = *key_type;
-	bound->reader =
-		bf_key_reader(bound->key_type.codes, argument->type, argument->collation);
+	bound->reader = bf_key_reader(bound->key_type.codes, argument->type,
+								  argument->collation, argument->use);
 	argument->bound = lappend(argument->bound, bound);
 	MemoryContextSwitchTo(caller);
 	return bound;

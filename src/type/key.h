@@ -16,6 +16,13 @@
 
 typedef struct BfKeyReader BfKeyReader;
 
+/* Some keys may probe a filter and yet not go into it. */
+typedef enum BfKeyUse
+{
+	BF_TO_PROBE,
+	BF_TO_CHANGE
+} BfKeyUse;
+
 /* May leave garbage in the current memory context. */
 typedef uint64 (*BfHashFunction)(BfKeyReader *reader, Datum key);
 
@@ -48,7 +55,8 @@ extern char *bf_key_type_name(const uint8 *codes);
  * A reader of this SQL type for the described keys, or an error.  It lives in
  * the current memory context, and codes must last as long.
  */
-extern BfKeyReader *bf_key_reader(const uint8 *codes, Oid type, Oid collation);
+extern BfKeyReader *bf_key_reader(const uint8 *codes, Oid type, Oid collation,
+								  BfKeyUse use);
 
 static inline uint64
 bf_hash_key(BfKeyReader *reader, Datum key)
@@ -79,6 +87,7 @@ typedef struct BfKeyArgument
 {
 	Oid type; /* of the elements, for an array of keys */
 	Oid collation;
+	BfKeyUse use; /* BF_TO_PROBE unless it is set after the start */
 	MemoryContext context;
 	List *bound;
 } BfKeyArgument;

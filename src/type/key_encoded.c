@@ -253,6 +253,8 @@ static const struct
 	[BF_AS_TIME] = {BF_KEY_TIME, TIMEOID, hash_time},
 	[BF_AS_TIMESTAMP] = {BF_KEY_TIMESTAMP, TIMESTAMPOID, hash_timestamp},
 	[BF_AS_TIMESTAMPTZ] = {BF_KEY_TIMESTAMPTZ, TIMESTAMPTZOID, hash_timestamp},
+	[BF_AS_NAME] = {BF_KEY_NAME, NAMEOID, hash_converted_text},
+	[BF_AS_TEXT_OR_NAME] = {BF_KEY_TEXT_OR_NAME, TEXTOID, hash_converted_text},
 };
 
 BfKeyCode
@@ -273,7 +275,7 @@ refuse_type(const BfKind *kind, Oid type)
 	StringInfoData names;
 
 	initStringInfo(&names);
-	for (int encoding = 0; encoding < BF_ENCODINGS; encoding++)
+	for (int encoding = 0; encoding < BF_AS_NAME; encoding++)
 		if (kind->exchange->encodings >> encoding & 1)
 			appendStringInfo(&names, "%s%s", names.len > 0 ? ", " : "",
 							 format_type_be(encodings[encoding].type));
@@ -298,6 +300,8 @@ bf_describe_encoded_key(BfKeyType *key_type, Oid type, Oid collation)
 
 	if (code == BF_KEY_TEXT)
 		bf_require_deterministic(collation);
+	if (base_type == NAMEOID)
+		code = BF_KEY_NAME;
 	for (int encoding = 0; encoding < BF_ENCODINGS; encoding++)
 		if (kind->exchange->encodings >> encoding & 1 &&
 			(int) encodings[encoding].code == code &&

@@ -123,7 +123,7 @@ bf_parsing_reader(const uint8 *codes, bool is_cstring)
 	reader->is_cstring = is_cstring;
 	reader->type = inputs[bf_described_code(codes)].type;
 	reader->typmod = codes[0] == BF_KEY_ROW ? row_of_text(codes[1]) : -1;
-	reader->typed = bf_key_reader(codes, reader->type, InvalidOid);
+	reader->typed = bf_key_reader(codes, reader->type, InvalidOid, BF_TO_PROBE);
 	fmgr_info(inputs[bf_described_code(codes)].input, &reader->input);
 	return &reader->base;
 }

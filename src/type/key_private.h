@@ -9,6 +9,7 @@
 
 #include "access/htup_details.h"
 #include "access/tupdesc.h"
+#include "catalog/pg_type.h"
 
 typedef struct BfText
 {
@@ -27,7 +28,13 @@ bf_varlena_text(Datum datum)
 	return (BfText){VARDATA_ANY(value), VARSIZE_ANY_EXHDR(value)};
 }
 
-/* The text of a value of the text family.  name and unknown are C strings. */
+static inline bool
+bf_is_cstring_type(Oid type)
+{
+	return type == NAMEOID || type == UNKNOWNOID;
+}
+
+/* The text of a value of the text family. */
 static inline BfText
 bf_datum_text(Datum datum, bool is_cstring)
 {
@@ -52,7 +59,7 @@ extern bool bf_numeric_as_bigint(Datum key, int64 *result);
 extern bool bf_numeric_as_unsigned(Datum key, uint64 *result);
 
 /* key_text.c */
-extern BfKeyReader *bf_text_reader(bool is_cstring, bool fold);
+extern BfKeyReader *bf_text_reader(BfKeyCode code, Oid type);
 extern uint64 bf_case_folding(void);
 
 /* For a text reader: the key as UTF-8, and whether that is just its varlena's bytes. */
@@ -77,7 +84,7 @@ extern char *bf_encoded_type_name(const uint8 *codes);
 extern BfKeyCode bf_described_code(const uint8 *codes);
 
 /* key_row.c */
-extern BfKeyReader *bf_row_reader(const uint8 *codes);
+extern BfKeyReader *bf_row_reader(const uint8 *codes, BfKeyUse use);
 extern int bf_live_fields(TupleDesc row_type);
 
 static inline HeapTupleData

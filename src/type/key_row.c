@@ -14,6 +14,7 @@ typedef struct RowReader
 {
 	BfKeyReader base;
 	const uint8 *codes;
+	BfKeyUse use;
 
 	/* A row carries its own type, so the rest is set up when one arrives. */
 	MemoryContext context;
@@ -73,7 +74,8 @@ bind_fields(RowReader *reader, Oid type, int32 typmod)
 
 		if (field->attisdropped)
 			continue;
-		reader->fields[i] = bf_key_reader(codes, field->atttypid, field->attcollation);
+		reader->fields[i] =
+			bf_key_reader(codes, field->atttypid, field->attcollation, reader->use);
 		codes += bf_key_type_span(codes, BF_MAX_KEY_TYPE);
 	}
 	reader->type = type;
@@ -104,12 +106,13 @@ hash_row(BfKeyReader *base, Datum key)
 }
 
 BfKeyReader *
-bf_row_reader(const uint8 *codes)
+bf_row_reader(const uint8 *codes, BfKeyUse use)
 {
 	RowReader *reader = palloc0(sizeof(RowReader));
 
 	reader->base.hash = hash_row;
 	reader->codes = codes;
+	reader->use = use;
 	reader->context = AllocSetContextCreate(
 		CurrentMemoryContext, "bloom filter row key", ALLOCSET_SMALL_SIZES);
 	return &reader->base;

@@ -18,8 +18,8 @@
 typedef struct TextReader
 {
 	BfKeyReader base;
-	bool is_cstring;
-	bool fold;
+	BfKeyCode code;
+	Oid type;
 	FmgrInfo to_utf8; /* fn_oid is 0 if the encoding has no conversion */
 } TextReader;
 
@@ -76,13 +76,43 @@ fold_case(BfText string)
 	return bf_datum_text(CStringGetDatum(lowered), true);
 }
 
+/*
+ * A literal that is compared with a name is first cut to a name's length, and one that
+ * is compared with text is not.  A union of both kinds of filter would need both
+ * hashes.
+ */
+static BfText
+as_name(const TextReader *reader, BfText string)
+{
+	while (reader->type == BPCHAROID && string.length > 0 &&
+		   string.data[string.length - 1] == ' ')
+		string.length--;
+	if (string.length < NAMEDATALEN)
+		return string;
+	if (reader->code == BF_KEY_TEXT_OR_NAME)
+		ereport(
+			ERROR, errcode(ERRCODE_NAME_TOO_LONG),
+			errmsg("key is too long for a bloom filter of both text and name keys"),
+			errdetail(
+				"A key of over %d bytes is cut to equal a name, but not to equal text.",
+				NAMEDATALEN - 1),
+			errhint(
+				"Build the filters that you combine from keys of one of these types."));
+	string.length = pg_mbcliplen(string.data, (int) string.length, NAMEDATALEN - 1);
+	return string;
+}
+
 BfText
 bf_key_utf8(BfKeyReader *base, Datum key)
 {
 	TextReader *reader = (TextReader *) base;
-	BfText string = bf_datum_text(key, reader->is_cstring);
+	BfText string = bf_datum_text(key, bf_is_cstring_type(reader->type));
 
-	return as_utf8(reader, reader->fold ? fold_case(string) : string);
+	if (reader->code == BF_KEY_CITEXT)
+		string = fold_case(string);
+	else if (reader->code != BF_KEY_TEXT)
+		string = as_name(reader, string);
+	return as_utf8(reader, string);
 }
 
 static uint64
@@ -113,7 +143,7 @@ folds_ascii_plainly(void)
 static uint64
 hash_plain_citext(BfKeyReader *base, Datum key)
 {
-	BfText string = bf_datum_text(key, ((TextReader *) base)->is_cstring);
+	BfText string = bf_datum_text(key, bf_is_cstring_type(((TextReader *) base)->type));
 	char lowered[SHORT_KEY];
 
 	if (string.length > sizeof(lowered) || !bf_is_ascii(string))
@@ -126,7 +156,7 @@ hash_plain_citext(BfKeyReader *base, Datum key)
 }
 
 BfKeyReader *
-bf_text_reader(bool is_cstring, bool fold)
+bf_text_reader(BfKeyCode code, Oid type)
 {
 	TextReader *reader = palloc0(sizeof(TextReader));
 	bool is_utf8 = GetDatabaseEncoding() == PG_UTF8;
@@ -134,13 +164,14 @@ bf_text_reader(bool is_cstring, bool fold)
 						 ? InvalidOid
 						 : FindDefaultConversionProc(GetDatabaseEncoding(), PG_UTF8);
 
-	reader->base.hash =
-		is_utf8 && !is_cstring && !fold ? hash_utf8_text : hash_any_text;
-	if (fold && folds_ascii_plainly())
+	reader->base.hash = hash_any_text;
+	if (code == BF_KEY_TEXT && is_utf8 && !bf_is_cstring_type(type))
+		reader->base.hash = hash_utf8_text;
+	else if (code == BF_KEY_CITEXT && folds_ascii_plainly())
 		reader->base.hash = hash_plain_citext;
-	reader->base.never_fails = is_utf8 && !fold;
-	reader->is_cstring = is_cstring;
-	reader->fold = fold;
+	reader->base.never_fails = is_utf8 && (code == BF_KEY_TEXT || code == BF_KEY_NAME);
+	reader->code = code;
+	reader->type = type;
 	if (OidIsValid(conversion))
 		fmgr_info(conversion, &reader->to_utf8);
 	return &reader->base;

@@ -25,6 +25,8 @@ static const char *const code_names[BF_KEY_CODES] = {
 	[BF_KEY_REAL] = "real",
 	[BF_KEY_DOUBLE] = "double precision",
 	[BF_KEY_TEXT] = "text",
+	[BF_KEY_NAME] = "name",
+	[BF_KEY_TEXT_OR_NAME] = "text or name",
 	[BF_KEY_CITEXT] = "citext",
 	[BF_KEY_BYTEA] = "bytea",
 	[BF_KEY_UUID] = "uuid",
@@ -157,7 +159,8 @@ key_hint(const uint8 *codes, Oid type)
 		return bf_exchange_key_hint(bf_kind_by_code(codes[BF_ENCODED_KIND]), type);
 	if (codes[0] == BF_KEY_ROW)
 		return errhint("Write the key as a row: ROW(first, second).");
-	return errhint("Cast the key to %s.", code_names[codes[0]]);
+	return errhint("Cast the key to %s.",
+				   code_names[bf_is_text_code(codes[0]) ? BF_KEY_TEXT : codes[0]]);
 }
 
 /* For a key that does not match codes or, if that is NULL, can match no filter. */
@@ -241,7 +244,7 @@ bf_describe_key(BfKeyType *key_type, Oid type, Oid collation, NullableDatum valu
 		return describe_fields(key_type, base_type, value);
 	if (code == BF_KEY_TEXT || code == BF_KEY_CITEXT)
 		bf_require_deterministic(collation);
-	append_code(key_type, code, 1);
+	append_code(key_type, base_type == NAMEOID ? BF_KEY_NAME : code, 1);
 	if (code == BF_KEY_CITEXT)
 		append_code(key_type, bf_case_folding(), BF_FOLDING_BYTES);
 	return true;

@@ -11,8 +11,8 @@
 #include "fmgr.h"
 
 /*
- * Calls an immutable, strict function that returns a new varlena and does not use
- * fn_extra.  Its first `varlenas` arguments are varlenas, and the rest go by value.
+ * Calls an immutable function that returns a new varlena and does not use fn_extra.
+ * The first `varlenas` arguments are varlenas, the rest go by value, and none is NULL.
  */
 extern Datum bf_call_or_recall(PGFunction function, FunctionCallInfo fcinfo,
 							   int varlenas);

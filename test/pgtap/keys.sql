@@ -100,7 +100,7 @@ FROM (VALUES
 SELECT throws_ok(format('SELECT answer(%L, %L)', stored, probe), state::char(5), NULL,
                  format('%s refuses %s', stored, probe))
 FROM (VALUES
-    ('1', '1::float8', '42804'), ($$'1'$$, '1', '42804'), ($$'a'$$, $$'a'::citext$$, '42804'),
+    ('1', '1::float8', '42804'), ($$'1'$$, '1', '42804'), ('1', $$'1'::citext$$, '42804'),
     ('now()', 'now()::timestamp', '42804'), ('now()::timestamp', 'current_date', '42804'),
     ($$'a'$$, $$'a'::bytea$$, '42804'), ('ROW(1, 2)', 'ROW(1, 2, 3)', '42804'), ('ROW(1, 2)', '1', '42804'),
     ('ROW(1, 2)', 'ROW(1, true)', '42804'), ('1', $$'one'$$, '22P02'),
@@ -108,6 +108,18 @@ FROM (VALUES
     ('localtime', $$'now'$$, '22007'), ('now()', $$'2024-02-03 04:05'$$, '22007'),
     ('now()', $$'2024-02-03 04:05 IST'$$, '22007'), ($$interval '1 day'$$, $$'-1 2:03:04'$$, '22007'),
     ($$'\x5c5c'::bytea$$, $$'\\'$$, '22P02'), ('ROW(current_date)', $$'(today)'$$, '22007')) pairs (stored, probe, state);
+
+SELECT ok(answer($$'Alice'::text$$, $$'Alice'::citext$$) AND NOT answer($$'Alice'::text$$, $$'alice'::email$$) AND
+          answer($$ROW(1, 'Alice'::varchar)$$, $$ROW(1, 'Alice'::citext)$$) AND 'Alice'::text <> 'alice'::citext,
+          'citext probes a filter of text as = compares them');
+SELECT throws_ok(query, '42804', NULL, 'but citext cannot change one: ' || query)
+FROM unnest(ARRAY[$$SELECT bloom_agg('a') + 'B'::citext$$, $$SELECT bloom_add_all(bloom_agg('a'), '{B}'::citext[])$$,
+                  $$SELECT bloom_agg(ROW(1, 'a'::text)) + ROW(1, 'B'::citext)$$,
+                  $$SELECT bloom_agg('a', 0.01, 1, 'counting') - 'a'::citext$$]) query;
+CREATE TABLE people AS SELECT 'Alice'::text AS name;
+CREATE INDEX ON people USING bloomfilter (name);
+SELECT ok(bloom_index_contains('people', 'Alice'::citext) AND NOT bloom_index_contains('people', 'alice'::citext),
+          'and an index of text too');
 
 SET datestyle = 'SQL, DMY';
 SET timezone = 'Asia/Tokyo';

@@ -44,6 +44,9 @@ SELECT 'scalars ' || kind || coalesce(capacity, 0) AS filter, id,
 UNION ALL SELECT 'others ' || kind, id,
        ARRAY[emails @> email, roles @> role, rows @> ROW(token, number, day), small @> id % 49 + 1] FROM others, probes
 UNION ALL SELECT 'grown ' || kind, id, ARRAY[ids @> id] FROM grown, probes
+UNION ALL SELECT 'old and new names ' || kind, id,
+       ARRAY[united @> role] FROM probes,
+       (SELECT kind, roles | (SELECT bloom_agg(role, 0.01, NULL, kind) FROM present) AS united FROM others OFFSET 0) u
 UNION ALL SELECT 'united', id, ARRAY[(SELECT bloom_union_agg(ids) FROM scalars WHERE kind = 'static') @> id] FROM probes
 UNION ALL SELECT 'indexes', id,
        ARRAY[bloom_index_might_contain('by_name', upper(name)), bloom_index_might_contain('by_pair', ROW(id, email)),

@@ -7,7 +7,8 @@ DATA_built = $(install_script) $(update_script)
 # Also right in a VPATH build.
 root := $(patsubst %/,%,$(dir $(firstword $(MAKEFILE_LIST))))
 
-OBJS := $(patsubst $(root)/%.c,%.o,$(sort $(wildcard $(root)/src/*.c $(root)/src/*/*.c)))
+source_folders := $(root)/src $(root)/src/* $(root)/src/*/*
+OBJS := $(patsubst $(root)/%.c,%.o,$(sort $(wildcard $(source_folders:=/*.c))))
 OBJS := $(filter-out src/embed/%,$(OBJS))
 REGRESS := $(basename $(notdir $(sort $(wildcard $(root)/sql/*.sql))))
 REGRESS_OPTS = --load-extension=bloomfilter --encoding=UTF8 --no-locale
@@ -64,7 +65,7 @@ $(update_script): $(sort $(wildcard $(root)/sql/update/*.sql))
 $(DATA_built):
 	cat $^ >$@
 
-$(OBJS): $(wildcard $(root)/src/*/*.h)
+$(OBJS): $(wildcard $(source_folders:=/*.h))
 $(shell mkdir -p $(sort $(dir $(OBJS))))
 
 endif

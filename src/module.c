@@ -4,9 +4,9 @@
  */
 #include "postgres.h"
 
-#include "core/kernel.h"
-#include "index/gate.h"
-#include "type/lookahead.h"
+#include "core/kernels/kernel.h"
+#include "plan/gate.h"
+#include "type/probe/lookahead.h"
 
 #include "utils/builtins.h"
 

@@ -4,8 +4,8 @@
  */
 #include "core/budget.h"
 
-#include "core/exchange.h"
-#include "core/sizing.h"
+#include "core/exchange/exchange.h"
+#include "core/kinds/sizing.h"
 
 #include <math.h>
 

@@ -12,7 +12,7 @@
 #include "core/builder.h"
 
 #include "core/budget.h"
-#include "core/exchange.h"
+#include "core/exchange/exchange.h"
 #include "core/format.h"
 
 #include <math.h>

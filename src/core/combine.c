@@ -10,7 +10,7 @@
 #include "core/combine.h"
 
 #include "core/budget.h"
-#include "core/exchange.h"
+#include "core/exchange/exchange.h"
 #include "core/format.h"
 
 #include <math.h>

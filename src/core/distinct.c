@@ -4,7 +4,7 @@
  */
 #include "core/distinct.h"
 
-#include "core/exchange.h"
+#include "core/exchange/exchange.h"
 #include "core/hash.h"
 
 #define AHEAD 16

@@ -4,7 +4,7 @@
  */
 #include "core/filter.h"
 
-#include "core/exchange.h"
+#include "core/exchange/exchange.h"
 #include "core/format.h"
 
 void

@@ -4,7 +4,7 @@
  */
 #include "core/format.h"
 
-#include "core/exchange.h"
+#include "core/exchange/exchange.h"
 #include "core/hash.h"
 
 static const uint8_t magic[4] = {'B', 'L', 'M', 'F'};

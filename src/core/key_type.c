@@ -1,10 +1,10 @@
 /*
- * key_type.c
+ * describe.c
  *		Walking and comparing stored key types.
  */
 #include "core/key_type.h"
 
-#include "core/exchange.h"
+#include "core/exchange/exchange.h"
 
 size_t
 bf_key_type_span(const uint8_t *codes, size_t available)

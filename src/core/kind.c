@@ -2,7 +2,7 @@
  * kind.c
  *		The list of kinds.
  */
-#include "core/exchange.h"
+#include "core/exchange/exchange.h"
 
 const BfKind *const bf_kinds[] = {&bf_blocked_kind, &bf_classic_kind, &bf_counting_kind,
 								  &bf_cuckoo_kind,  &bf_static_kind,  NULL};

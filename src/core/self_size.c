@@ -6,7 +6,7 @@
 
 #include "core/budget.h"
 #include "core/distinct.h"
-#include "core/exchange.h"
+#include "core/exchange/exchange.h"
 #include "core/format.h"
 
 #define EXACT_COUNT_LIMIT 262144

@@ -5,10 +5,11 @@ WASM := $(root)/build/wasm
 CORE_CFLAGS ?= -O3 -ffp-contract=off
 WASM_CC ?= clang --target=wasm32-wasi --sysroot=/usr
 
-sources := view.c $(wildcard $(root)/src/core/*.c)
-headers := bloomfilter.h $(wildcard $(root)/src/core/*.h)
+core_folders := $(addprefix $(root)/src/core/,. kinds kernels exchange)
+sources := view.c $(wildcard $(core_folders:=/*.c))
+headers := bloomfilter.h $(wildcard $(core_folders:=/*.h))
 flags := -Wall -I$(root)/src $(CORE_CFLAGS)
-vpath %.c $(root)/src/core
+vpath %.c $(core_folders)
 
 .PHONY: lib wasm
 lib: $(addprefix $(LIB)/,libbloomfilter.a bloomfilter.h check)

@@ -6,7 +6,7 @@
 
 #include "core/format.h"
 #include "core/hash.h"
-#include "core/kernel.h"
+#include "core/kernels/kernel.h"
 
 #include <stdlib.h>
 

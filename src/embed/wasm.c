@@ -4,8 +4,8 @@
  */
 #include "embed/bloomfilter.h"
 
+#include "core/exchange/printed.h"
 #include "core/format.h"
-#include "core/printed.h"
 
 #include <ctype.h>
 #include <stdlib.h>

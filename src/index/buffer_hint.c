@@ -5,7 +5,7 @@
 #include "postgres.h"
 
 #include "index/buffer_hint.h"
-#include "type/compat.h"
+#include "pg/compat.h"
 
 #include "pgstat.h"
 #include "storage/buf_internals.h"

@@ -7,9 +7,9 @@
 #include "core/budget.h"
 #include "core/builder.h"
 #include "core/remove.h"
-#include "type/key_array.h"
-#include "type/memory.h"
-#include "type/report.h"
+#include "key/array.h"
+#include "pg/memory.h"
+#include "pg/report.h"
 #include "type/value.h"
 
 /* A copy of the filter argument, while keys are added or removed. */

@@ -6,10 +6,10 @@
 
 #include <math.h>
 
-#include "type/key.h"
-#include "type/memory.h"
-#include "type/options.h"
-#include "type/report.h"
+#include "key/key.h"
+#include "pg/memory.h"
+#include "pg/options.h"
+#include "pg/report.h"
 #include "type/value.h"
 
 #include "utils/float.h"

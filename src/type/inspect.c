@@ -7,12 +7,12 @@
 #include <math.h>
 
 #include "core/budget.h"
-#include "core/exchange.h"
+#include "core/exchange/exchange.h"
 #include "core/format.h"
+#include "key/key.h"
+#include "pg/memory.h"
+#include "pg/options.h"
 #include "type/inspect.h"
-#include "type/key.h"
-#include "type/memory.h"
-#include "type/options.h"
 #include "type/value.h"
 
 #include "funcapi.h"

@@ -6,7 +6,7 @@
 #define BF_INSPECT_H
 
 #include "core/filter.h"
-#include "type/compat.h"
+#include "pg/compat.h"
 
 /* The layers need no data: the stats stand for it. */
 extern Datum bf_info_row(FunctionCallInfo fcinfo, const BfFilter *filter, BfStats stats,

@@ -6,9 +6,9 @@
 #include "postgres.h"
 
 #include "core/format.h"
-#include "type/memory.h"
+#include "pg/memory.h"
+#include "pg/repeated_call.h"
 #include "type/mistake.h"
-#include "type/repeated_call.h"
 #include "type/text_encoding.h"
 #include "type/value.h"
 

@@ -9,7 +9,7 @@
  */
 #include "postgres.h"
 
-#include "core/exchange.h"
+#include "core/exchange/exchange.h"
 #include "core/format.h"
 #include "type/mistake.h"
 #include "type/text_encoding.h"

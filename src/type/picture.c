@@ -4,7 +4,7 @@
  */
 #include "postgres.h"
 
-#include "core/kernel.h"
+#include "core/kernels/kernel.h"
 #include "type/inspect.h"
 #include "type/value.h"
 

@@ -5,10 +5,10 @@
 #include "postgres.h"
 
 #include "core/combine.h"
-#include "type/agg.h"
-#include "type/memory.h"
-#include "type/repeated_call.h"
-#include "type/report.h"
+#include "pg/memory.h"
+#include "pg/repeated_call.h"
+#include "pg/report.h"
+#include "type/agg/agg.h"
 #include "type/value.h"
 
 #include "catalog/pg_type.h"

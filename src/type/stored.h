@@ -6,7 +6,7 @@
 #define BF_STORED_H
 
 #include "core/filter.h"
-#include "type/compat.h"
+#include "pg/compat.h"
 
 #include "access/detoast.h"
 #include "access/heaptoast.h"

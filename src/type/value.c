@@ -5,7 +5,7 @@
 #include "postgres.h"
 
 #include "core/format.h"
-#include "type/memory.h"
+#include "pg/memory.h"
 #include "type/stored.h"
 #include "type/value.h"
 

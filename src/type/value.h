@@ -6,7 +6,7 @@
 #define BF_VALUE_H
 
 #include "core/filter.h"
-#include "type/compat.h"
+#include "pg/compat.h"
 
 /* As bf_read_head(), raising an error if the stored value is damaged. */
 extern void bf_value_read_head(BfFilter *filter, const uint8 *head, size_t image_size);

@@ -3,10 +3,11 @@ root := ../..
 OUT ?= $(root)/build/core
 CORE_CFLAGS ?= -O3 -ffp-contract=off
 
-sources := check.c $(wildcard $(root)/src/core/*.c)
+core_folders := $(wildcard $(root)/src/core/ $(root)/src/core/*/)
+sources := check.c $(wildcard $(core_folders:=*.c))
 objects := $(addprefix $(OUT)/,$(notdir $(sources:.c=.o)))
 programs := $(addprefix $(OUT)/,$(basename $(wildcard *_test.c)))
-vpath %.c $(root)/src/core
+vpath %.c $(core_folders)
 
 all: $(programs)
 library: $(OUT)/libcore.a
@@ -17,7 +18,7 @@ $(OUT)/libcore.a: $(objects)
 $(OUT)/%_test: $(OUT)/%_test.o $(objects)
 	$(CC) $(CFLAGS) $^ -lm -o $@
 
-$(OUT)/%.o: %.c $(wildcard *.h $(root)/src/core/*.h)
+$(OUT)/%.o: %.c $(wildcard *.h $(core_folders:=*.h))
 	@mkdir -p $(OUT)
 	$(CC) -Wall -Werror -I$(root)/src $(CORE_CFLAGS) $(CFLAGS) -c $< -o $@
 

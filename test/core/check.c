@@ -6,7 +6,7 @@
 
 #include "core/budget.h"
 #include "core/format.h"
-#include "core/kernel.h"
+#include "core/kernels/kernel.h"
 
 #include <stdarg.h>
 #include <stdio.h>

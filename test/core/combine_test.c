@@ -6,7 +6,7 @@
 
 #include "core/combine.h"
 #include "core/format.h"
-#include "core/kernel.h"
+#include "core/kernels/kernel.h"
 
 #define UNIVERSE 4000
 #define FILTERS 4

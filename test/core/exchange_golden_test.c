@@ -5,7 +5,7 @@
 #include "check.h"
 
 #include "core/combine.h"
-#include "core/exchange.h"
+#include "core/exchange/exchange.h"
 #include "core/format.h"
 
 #include <stdio.h>

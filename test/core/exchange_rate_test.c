@@ -4,7 +4,7 @@
  */
 #include "check.h"
 
-#include "core/exchange.h"
+#include "core/exchange/exchange.h"
 
 #include <math.h>
 

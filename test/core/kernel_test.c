@@ -5,8 +5,8 @@
  */
 #include "check.h"
 
-#include "core/block.h"
-#include "core/kernel.h"
+#include "core/kernels/block.h"
+#include "core/kernels/kernel.h"
 
 #include <stdlib.h>
 

@@ -7,7 +7,7 @@
 #include "core/budget.h"
 #include "core/combine.h"
 #include "core/format.h"
-#include "core/kernel.h"
+#include "core/kernels/kernel.h"
 #include "core/remove.h"
 
 #include <math.h>

@@ -8,7 +8,7 @@
 #include "core/combine.h"
 #include "core/distinct.h"
 #include "core/format.h"
-#include "core/kernel.h"
+#include "core/kernels/kernel.h"
 #include "core/remove.h"
 
 #include <inttypes.h>

@@ -4,7 +4,7 @@
  */
 #include "check.h"
 
-#include "core/printed.h"
+#include "core/exchange/printed.h"
 
 #include <stdio.h>
 

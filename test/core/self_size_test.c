@@ -5,7 +5,7 @@
 #include "listed_keys.h"
 
 #include "core/budget.h"
-#include "core/kernel.h"
+#include "core/kernels/kernel.h"
 
 #include <math.h>
 

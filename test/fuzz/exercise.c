@@ -6,7 +6,7 @@
 
 #include "../core/check.h"
 #include "core/combine.h"
-#include "core/exchange.h"
+#include "core/exchange/exchange.h"
 #include "core/format.h"
 #include "core/remove.h"
 

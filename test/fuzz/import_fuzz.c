@@ -5,7 +5,7 @@
 #include "exercise.h"
 
 #include "../core/check.h"
-#include "core/exchange.h"
+#include "core/exchange/exchange.h"
 #include "core/format.h"
 
 #include <assert.h>

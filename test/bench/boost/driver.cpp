@@ -3,7 +3,7 @@
 extern "C"
 {
 #include "core/budget.h"
-#include "core/kernel.h"
+#include "core/kernels/kernel.h"
 }
 
 #include <algorithm>

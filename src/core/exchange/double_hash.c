@@ -1,0 +1,208 @@
+/*
+ * double_hash.c
+ *		The textbook bit array as Guava, Spark and RedisBloom address it.
+ */
+#include "core/exchange/double_hash.h"
+
+#include "core/kinds/sizing.h"
+
+#include <math.h>
+
+/* So many of its bits rule out seven absent keys in eight. */
+#define FIRST_BITS 3
+
+BF_INLINE uint64_t
+flip_if_negative(int64_t sum)
+{
+	return (uint64_t) (sum < 0 ? ~sum : sum);
+}
+
+BF_INLINE uint64_t
+walk(const BfLayer *layer, uint64_t hash, int round, BfWalk how)
+{
+	const uint64_t *digest = bf_hash_as_digest(hash);
+	int64_t start = (int32_t) digest[0];
+	int64_t step = (int32_t) (digest[0] >> 32);
+	uint64_t sum = digest[0] + (uint64_t) round * digest[1];
+
+	switch (how)
+	{
+		case BF_WALK_31:
+			return (uint32_t) flip_if_negative((int32_t) (start + (round + 1) * step)) %
+				   (uint32_t) layer->bits;
+		case BF_WALK_SPARK:
+			return flip_if_negative(start * INT32_MAX + (round + 1) * step) %
+				   layer->bits;
+		case BF_WALK_63:
+			return (sum & INT64_MAX) % layer->bits;
+		default:
+			return (sum & UINT64_MAX >> (-(layer->seed >> 8) & 63)) % layer->bits;
+	}
+}
+
+BF_INLINE uint64_t
+bit_of(const BfLayer *layer, uint64_t hash, int round)
+{
+	return walk(layer, hash, round, layer->seed & UINT8_MAX);
+}
+
+BF_INLINE uint64_t
+next_bit(const BfLayer *layer, uint64_t *hash, int round)
+{
+	return bit_of(layer, *hash, round);
+}
+
+/*
+ * A step can be 0 modulo the size, or some other key's, and then a key has few bits
+ * of its own.  That adds up to this much to the textbook rate, most in a small array.
+ */
+static double
+rate_at(const BfLayer *layer, double fill)
+{
+	double repeats = layer->hashes > 1 ? 3 * fill / (double) layer->bits : 0;
+
+	return fmin(1, bf_power(fill, layer->hashes) + repeats);
+}
+
+static double
+unlucky_rate(const BfLayer *layer)
+{
+	return rate_at(layer, bf_unlucky_fill(layer));
+}
+
+void
+bf_double_hash_plan(BfLayer *layer)
+{
+	layer->hashes = bf_best_hashes(layer);
+	bf_fit_bits(layer, 64, unlucky_rate);
+}
+
+BfStats
+bf_double_hash_stats(const BfLayer *layer, const BfTally *tally)
+{
+	BfStats stats = bf_bit_stats(layer, tally);
+
+	stats.error_rate = rate_at(layer, (double) tally->bits_set / (double) layer->bits);
+	return stats;
+}
+
+const char *
+bf_double_hash_shape(BfFilter *filter, BfWalk walk, int32_t hashes, int32_t words)
+{
+	if (hashes < 1 || hashes > BF_MAX_POSITIONS)
+		return "The number of hashes must be from 1 to 64.";
+	if (words < 1)
+		return "The number of words must be at least 1.";
+	filter->layers[filter->layer_count++] = (BfLayer){
+		.bits = (uint64_t) words * 64, .hashes = (uint8_t) hashes, .seed = walk};
+	return NULL;
+}
+
+bool
+bf_double_hash_valid(const BfLayer *layer, unsigned unit)
+{
+	return layer->bits % unit == 0 && layer->hashes >= 1 &&
+		   layer->hashes <= BF_MAX_POSITIONS && layer->blocks == 0;
+}
+
+bool
+bf_double_hash_add_one(const BfLayer *layer, uint64_t hash)
+{
+	uint64_t bits[BF_MAX_POSITIONS];
+	int count = bf_list_bits(layer, hash, bits, next_bit);
+	uint8_t *data = layer->data;
+	bool all_set = true;
+
+	for (int i = 0; i < count; i++)
+	{
+		all_set &= bf_bit_is_set(data, bits[i]);
+		data[bits[i] / 8] |= (uint8_t) (1 << (bits[i] % 8));
+	}
+	return !all_set;
+}
+
+void
+bf_double_hash_add(const BfLayer *layer, const uint64_t *hashes, size_t count)
+{
+	bf_set_bits(layer, hashes, count, next_bit);
+}
+
+void
+bf_double_hash_probe(const BfLayer *layer, const uint64_t *hashes, size_t count,
+					 uint8_t *found)
+{
+	bf_test_bits(layer, hashes, count, found, next_bit);
+}
+
+/* The first bits are read with no branch, so that their cache misses overlap. */
+BF_INLINE bool
+test_key(const BfLayer *layer, uint64_t hash, BfWalk how)
+{
+	bool found = true;
+
+	for (int round = 0; round < layer->hashes; round++)
+	{
+		if (round == FIRST_BITS && !found)
+			break;
+		found &= bf_bit_is_set(layer->data, walk(layer, hash, round, how));
+	}
+	return found;
+}
+
+bool
+bf_double_hash_probe_one(const BfLayer *layer, uint64_t hash)
+{
+	switch (layer->seed & UINT8_MAX)
+	{
+		case BF_WALK_31:
+			return test_key(layer, hash, BF_WALK_31);
+		case BF_WALK_63:
+			return test_key(layer, hash, BF_WALK_63);
+		case BF_WALK_SPARK:
+			return test_key(layer, hash, BF_WALK_SPARK);
+		default:
+			return test_key(layer, hash, BF_WALK_64);
+	}
+}
+
+/* The first bits of every key, and the rest for those keys that will get that far. */
+void
+bf_double_hash_prefetch(const BfLayer *layer, const uint64_t *hashes, size_t count)
+{
+	int first = BF_MIN(layer->hashes, FIRST_BITS);
+	uint32_t bits[FIRST_BITS][BF_BATCH];
+	uint64_t passed[BF_BATCH];
+	size_t left = 0;
+
+	for (size_t i = 0; i < count; i++)
+		for (int round = 0; round < first; round++)
+		{
+			bits[round][i] = (uint32_t) bit_of(layer, hashes[i], round);
+			__builtin_prefetch(layer->data + bits[round][i] / 8);
+		}
+	for (size_t i = 0; i < count; i++)
+	{
+		bool found = true;
+
+		for (int round = 0; round < first; round++)
+			found &= bf_bit_is_set(layer->data, bits[round][i]);
+		passed[left] = hashes[i];
+		left += found;
+	}
+	for (size_t i = 0; i < left; i++)
+		for (int round = first; round < layer->hashes; round++)
+			__builtin_prefetch(layer->data + bit_of(layer, passed[i], round) / 8);
+}
+
+bool
+bf_double_hash_probe_stored(const BfLayer *layer, uint64_t hash, BfFetch fetch,
+							void *source)
+{
+	return bf_test_stored_bits(layer, hash, fetch, source, next_bit);
+}
+
+int
+bf_double_hash_positions(const BfLayer *layer, uint64_t hash, uint64_t *positions)
+{
+	return bf_list_bits(layer, hash, positions, next_bit);
+}

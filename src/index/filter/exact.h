@@ -1,0 +1,13 @@
+/*
+ * exact.h
+ *		Settling a maybe with a query of the table.
+ */
+#ifndef BF_EXACT_H
+#define BF_EXACT_H
+
+#include "index/filter/target.h"
+
+/* The key must have been hashed for the target, which shows that its type fits. */
+extern bool bf_table_contains(const BfTarget *target, Datum key, Oid type);
+
+#endif

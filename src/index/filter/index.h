@@ -1,0 +1,57 @@
+/*
+ * index.h
+ *		The access method's callbacks and options.  See the README.
+ */
+#ifndef BF_INDEX_H
+#define BF_INDEX_H
+
+#include "index/filter/meta.h"
+#include "pg/compat.h"
+#include "pg/options.h"
+
+#include "access/amapi.h"
+#include "utils/rel.h"
+
+/* The operator class's one support function: the gate of a plain query. */
+#define BF_GATE_PROCEDURE 1
+
+/* The first layer's capacity when none is given and the table is small. */
+#define BF_STARTING_CAPACITY 100000
+
+/* Keeps the number of blocks in a layer within 32 bits at any error rate. */
+#define BF_MAX_LAYER_CAPACITY UINT64_C(20000000000)
+
+/* handler.c.  Finding a default error rate reads the catalogs. */
+extern BfOptions bf_index_options(Relation index);
+extern double bf_index_build_rate(Relation index);
+extern uint64 bf_index_capacity(Relation index); /* 0 if not given */
+extern void bf_index_cost(struct PlannerInfo *root, struct IndexPath *path,
+						  double loop_count, Cost *startup_cost, Cost *total_cost,
+						  Selectivity *selectivity, double *correlation, double *pages);
+
+/* build.c */
+extern IndexBuildResult *bf_index_build(Relation table, Relation index,
+										struct IndexInfo *info);
+extern void bf_index_build_empty(Relation index);
+extern char *bf_index_build_phase(int64 phase);
+
+/* insert.c */
+extern bool bf_index_insert(Relation index, Datum *values, bool *nulls, ItemPointer row,
+							Relation table, IndexUniqueCheck unique, bool unchanged,
+							struct IndexInfo *info);
+
+/* vacuum.c */
+extern IndexBulkDeleteResult *bf_index_bulk_delete(IndexVacuumInfo *info,
+												   IndexBulkDeleteResult *result,
+												   IndexBulkDeleteCallback callback,
+												   void *state);
+extern IndexBulkDeleteResult *bf_index_vacuum(IndexVacuumInfo *info,
+											  IndexBulkDeleteResult *result);
+
+/*
+ * A sentence on why the index should be rebuilt, or NULL.  The survey is a sample of
+ * BF_SURVEY_PAGES.  This reads the catalogs, so meta must be the caller's own copy.
+ */
+extern char *bf_reason_to_reindex(Relation index, const BfMeta *meta, BfStats survey);
+
+#endif

@@ -1,0 +1,294 @@
+/*
+ * inspect.c
+ *		bloom_index_info, bloom_index_snapshot, and the rows of bloom_indexes.
+ *
+ * Each reads one partition's filter at a time, and keeps no lock afterwards.  So a
+ * query of bloom_indexes fits in the lock table, however many indexes there are.
+ */
+#include "postgres.h"
+
+#include <math.h>
+
+#include "core/combine.h"
+#include "index/filter/index.h"
+#include "index/filter/live.h"
+#include "index/filter/page.h"
+#include "index/filter/router.h"
+#include "index/filter/sample.h"
+#include "index/filter/walk.h"
+#include "pg/memory.h"
+#include "pg/report.h"
+#include "type/inspect.h"
+#include "type/value.h"
+
+#include "access/genam.h"
+#include "funcapi.h"
+#include "storage/predicate.h"
+#include "utils/builtins.h"
+#include "utils/lsyscache.h"
+#include "utils/snapmgr.h"
+
+/* What has been measured of a target's filters. */
+typedef struct Figures
+{
+	const BfTarget *target;
+	BfFilter sum; /* the layers, with no data */
+	BfStats total;
+	BfStats route; /* of the filters that a key is probed in together */
+	int64 bytes;
+
+	/* VACUUM finds the stale keys from a sample, so they are set against the same. */
+	double sampled_keys;
+	double stale_keys;
+	bool own_filter_works;
+	bool reindex_would_pay;
+} Figures;
+
+/* The union of a target's filters so far. */
+typedef struct Copy
+{
+	const BfTarget *target;
+	BfHost host;
+	BfFilter all;
+	BfUnion united;
+	int filters;
+} Copy;
+
+/* Begins to read all of a filter. */
+static BfMeta
+read_filter(Relation index)
+{
+	PredicateLockRelation(index, GetActiveSnapshot());
+	return *bf_read_meta(index);
+}
+
+/* With no layer yet.  The target is that of the options until a filter has its own. */
+static void
+describe_filter(BfFilter *filter, const BfTarget *target)
+{
+	Relation index = index_open(target->index, NoLock);
+
+	bf_init(filter, &bf_blocked_kind, bf_index_options(index).error_rate);
+	filter->key_type = target->key.type;
+	index_close(index, NoLock);
+}
+
+/* Over partitions, the first layers count as one, and so do the second. */
+static void
+sum_layers(BfFilter *sum, const BfMeta *meta)
+{
+	sum->target = sum->layer_count == 0 ? meta->target : Max(sum->target, meta->target);
+	for (int i = 0; i < meta->layer_count; i++)
+	{
+		if (i == sum->layer_count)
+			sum->layers[sum->layer_count++] = meta->layers[i];
+		else
+		{
+			sum->layers[i].capacity += meta->layers[i].capacity;
+			sum->layers[i].bits += meta->layers[i].bits;
+		}
+	}
+}
+
+static void
+measure_filter(Relation index, void *state)
+{
+	const BfLayer unscreened = {0};
+	Figures *figures = state;
+	BfMeta meta;
+	BfStats survey;
+
+	if (index == NULL)
+	{
+		figures->route.error_rate = 1;
+		return;
+	}
+	meta = read_filter(index);
+	sum_layers(&figures->sum, &meta);
+	bf_sum_stats(&figures->route, &unscreened,
+				 bf_sample_index(index, &meta, MaxBlockNumber));
+	if (!bf_live_is_complete(index))
+		figures->route.error_rate = 1;
+	figures->bytes += (int64) RelationGetNumberOfBlocks(index) * BLCKSZ;
+
+	survey = bf_sample_index(index, &meta, BF_SURVEY_PAGES);
+	figures->sampled_keys += survey.keys;
+	figures->stale_keys += meta.stale_keys;
+	figures->own_filter_works |= RelationGetRelid(index) == figures->target->index;
+	figures->reindex_would_pay |= bf_reason_to_reindex(index, &meta, survey) != NULL;
+}
+
+/* A key takes one route, so the error rate is that of the worst. */
+static bool
+measure_route(BfWalk *walk, int route)
+{
+	Figures *figures = walk->state;
+
+	figures->route = (BfStats){0};
+	if (!bf_walk_route(walk, route))
+		return false;
+	figures->total.bits_set += figures->route.bits_set;
+	figures->total.keys += figures->route.keys;
+	figures->total.error_rate =
+		Max(figures->total.error_rate, figures->route.error_rate);
+	return true;
+}
+
+/* Returns false after a refusal below ERROR. */
+static bool
+measure(Figures *figures, BfTarget *target, Oid named, int level)
+{
+	BfWalk walk = {
+		.target = target, .level = level, .visit = measure_filter, .state = figures};
+	bool readable = true;
+
+	if (!bf_open_target(target, named, BF_READ_FIGURES, level))
+		return false;
+	*figures = (Figures){.target = target};
+	describe_filter(&figures->sum, target);
+
+	if (target->router == NULL)
+		readable = measure_route(&walk, BF_WHOLE_TABLE);
+	for (int route = 0; readable && route < bf_partition_routes(target); route++)
+		readable = measure_route(&walk, route);
+
+	/* A partitioned index has no filter of its own to rebuild. */
+	figures->reindex_would_pay |=
+		!figures->own_filter_works && get_rel_relkind(target->index) == RELKIND_INDEX;
+	bf_close_target(target);
+	return readable;
+}
+
+BF_SQL_FUNCTION(bf_sql_index_info);
+Datum
+bf_sql_index_info(PG_FUNCTION_ARGS)
+{
+	BfTarget target = {0};
+	Figures figures;
+
+	if (!measure(&figures, &target, PG_GETARG_OID(0), ERROR))
+		pg_unreachable();
+	return bf_info_row(fcinfo, &figures.sum, figures.total, figures.bytes);
+}
+
+static int64
+total_capacity(const BfFilter *filter)
+{
+	uint64 capacity = 0;
+
+	for (int i = 0; i < filter->layer_count; i++)
+		capacity += filter->layers[i].capacity;
+	return (int64) capacity;
+}
+
+/* The catalog of 0.1.0 declares just the first three columns, and gets just those. */
+static void
+put_upkeep_row(const ReturnSetInfo *result, const Figures *figures)
+{
+	Datum values[] = {
+		ObjectIdGetDatum(figures->target->index),
+		Float8GetDatum(figures->stale_keys / Max(figures->sampled_keys, 1)),
+		BoolGetDatum(figures->reindex_would_pay),
+		CStringGetTextDatum(bf_key_type_name(figures->sum.key_type.codes)),
+		Int64GetDatum(total_capacity(&figures->sum)),
+		Int64GetDatum(llround(figures->total.keys)),
+		Float8GetDatum(figures->sum.target),
+		Float8GetDatum(figures->total.error_rate),
+		Int32GetDatum(figures->sum.layer_count),
+		Int64GetDatum(figures->bytes)};
+	bool nulls[lengthof(values)] = {0};
+
+	Assert(result->setDesc->natts <= (int) lengthof(values));
+	tuplestore_putvalues(result->setResult, result->setDesc, values, nulls);
+}
+
+/* A row if the index is still there and the user may see its figures, or else none. */
+BF_SQL_FUNCTION(bf_sql_index_upkeep);
+Datum
+bf_sql_index_upkeep(PG_FUNCTION_ARGS)
+{
+	BfTarget target = {0};
+	Figures figures;
+
+	InitMaterializedSRF(fcinfo, 0);
+	if (measure(&figures, &target, PG_GETARG_OID(0), DEBUG1))
+		put_upkeep_row((ReturnSetInfo *) fcinfo->resultinfo, &figures);
+	return (Datum) 0;
+}
+
+static void
+refuse_snapshot(const BfTarget *target)
+{
+	ereport(
+		ERROR, errcode(ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE),
+		errmsg("bloomfilter index \"%s\" does not cover all rows of its table",
+			   get_rel_name(target->index)),
+		errdetail(
+			"It is invalid or newer than this transaction can use, or a partition or child has no such index."),
+		errhint("Build the filter from the rows with bloom_agg."));
+}
+
+/* Gives a filter with no layers a copy of an index's. */
+static void
+copy_layers(BfFilter *copy, Relation index, const BfHost *host)
+{
+	BfMeta meta = read_filter(index);
+
+	copy->target = meta.target;
+	for (int i = 0; i < meta.layer_count; i++)
+	{
+		BfStatus status = bf_append_layer(copy, &meta.layers[i], host);
+
+		if (status == BF_TOO_LARGE)
+			ereport(ERROR, errcode(ERRCODE_PROGRAM_LIMIT_EXCEEDED),
+					errmsg("bloomfilter index \"%s\" is too large for a bloom value",
+						   RelationGetRelationName(index)),
+					errdetail("A value is at most %d MB.", BF_MAX_MEGABYTES));
+		bf_check(status);
+		for (BlockNumber page = 0; page < bf_layer_pages(&meta.layers[i]); page++)
+			bf_read_page(index, &meta.layers[i], page, NULL,
+						 copy->layers[i].data + page * BF_PAGE_BYTES);
+	}
+}
+
+static void
+copy_filter(Relation index, void *state)
+{
+	Copy *copy = state;
+	BfFilter partition;
+
+	if (index == NULL || !bf_live_is_complete(index))
+		refuse_snapshot(copy->target);
+	if (copy->filters++ == 0)
+	{
+		copy_layers(&copy->all, index, &copy->host);
+		bf_union_init(&copy->united, &copy->all, &copy->host);
+		return;
+	}
+	describe_filter(&partition, copy->target);
+	copy_layers(&partition, index, &copy->host);
+	bf_check(bf_unite(&copy->united, &partition));
+	bf_release(&partition, &copy->host);
+}
+
+BF_SQL_FUNCTION(bf_sql_index_snapshot);
+Datum
+bf_sql_index_snapshot(PG_FUNCTION_ARGS)
+{
+	BfTarget target = {0};
+	Copy copy = {.target = &target, .host = bf_host(CurrentMemoryContext)};
+	BfWalk walk = {
+		.target = &target, .level = ERROR, .visit = copy_filter, .state = &copy};
+	Datum value;
+
+	bf_open_target(&target, PG_GETARG_OID(0), BF_READ_KEYS, ERROR);
+	describe_filter(&copy.all, &target);
+	bf_walk_route(&walk, BF_WHOLE_TABLE);
+	bf_close_target(&target);
+	if (copy.filters > 1)
+		bf_warn_if_over_target(&copy.all, bf_union_error_rate(&copy.united));
+
+	value = bf_value_make(&copy.all);
+	bf_release(&copy.all, &copy.host);
+	return value;
+}

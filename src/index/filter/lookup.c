@@ -1,0 +1,266 @@
+/*
+ * lookup.c
+ *		Parsing, keeping and running the queries of bloom_index_contains.
+ */
+#include "postgres.h"
+
+#include "index/filter/lookup.h"
+#include "index/filter/router.h"
+
+#include "access/genam.h"
+#include "executor/spi.h"
+#include "lib/ilist.h"
+#include "nodes/makefuncs.h"
+#include "nodes/nodeFuncs.h"
+#include "parser/parse_relation.h"
+#include "utils/builtins.h"
+#include "utils/lsyscache.h"
+#include "utils/memutils.h"
+#include "utils/syscache.h"
+
+#define PREDICATE_NAME "predicate"
+#define MAX_SAVED_PLANS 64
+
+/*
+ * A generic plan locks every partition, and so does the one that the server makes just
+ * to learn its cost.  It takes a third of the time of planning for each key, but the
+ * server prefers it only up to about this many partitions.  Past that we rule it out.
+ */
+#define FEW_PARTITIONS 3
+
+typedef struct SavedPlan
+{
+	dlist_node node;
+	SPIPlanPtr plan;
+	Oid index;
+	bool custom_plan;
+	char *sql;
+	Oid types[FLEXIBLE_ARRAY_MEMBER];
+} SavedPlan;
+
+/* The most recently used first.  A plan is taken out while it runs. */
+static dlist_head saved_plans = DLIST_STATIC_INIT(saved_plans);
+static int saved_plan_count;
+
+void
+bf_begin_lookup(BfLookup *lookup, const BfTarget *target)
+{
+	lookup->index = target->index;
+	lookup->custom_plan = bf_routes_among_more_than(target, FEW_PARTITIONS);
+	lookup->parameters = makeParamList(target->key.type.length);
+	lookup->parameters->numParams = 0;
+	initStringInfo(&lookup->sql);
+	appendStringInfo(&lookup->sql, "SELECT FROM %s WHERE %s", target->table_name,
+					 target->partial ? PREDICATE_NAME : "true");
+}
+
+int
+bf_add_parameter(BfLookup *lookup, Oid type, Datum value, bool isnull)
+{
+	lookup->parameters->params[lookup->parameters->numParams] = (ParamExternData){
+		.value = value, .isnull = isnull, .pflags = PARAM_FLAG_CONST, .ptype = type};
+	return ++lookup->parameters->numParams;
+}
+
+/* As stored: the relation cache has them simplified, which the parser cannot take. */
+static Node *
+stored_expression(Relation index, AttrNumber attribute)
+{
+	bool isnull;
+	Datum stored =
+		SysCacheGetAttr(INDEXRELID, index->rd_indextuple, attribute, &isnull);
+
+	return stringToNode(TextDatumGetCString(stored));
+}
+
+static Node *
+column_expression(Relation index, int column)
+{
+	const int16 *attributes = index->rd_index->indkey.values;
+	int earlier_expressions = 0;
+
+	if (attributes[column] != InvalidAttrNumber)
+	{
+		Var *var = makeVar(1, attributes[column], InvalidOid, -1, InvalidOid, 0);
+
+		get_atttypetypmodcoll(index->rd_index->indrelid, var->varattno, &var->vartype,
+							  &var->vartypmod, &var->varcollid);
+		return (Node *) var;
+	}
+	for (int i = 0; i < column; i++)
+		earlier_expressions += attributes[i] == InvalidAttrNumber;
+	return list_nth((List *) stored_expression(index, Anum_pg_index_indexprs),
+					earlier_expressions);
+}
+
+/*
+ * All deterministic collations have one equality, so the column keeps its own, as
+ * a btree on it will have, unless the index replaced one that is not deterministic.
+ */
+static Node *
+comparable(Node *column, Oid index_collation)
+{
+	Oid collation = exprCollation(column);
+	Oid base_type = getBaseType(exprType(column));
+	CollateExpr *collated;
+
+	if (base_type != exprType(column))
+		column = (Node *) makeRelabelType((Expr *) column, base_type, -1, collation,
+										  COERCE_IMPLICIT_CAST);
+	if (collation == index_collation ||
+		(OidIsValid(collation) && get_collation_isdeterministic(collation)))
+		return column;
+	collated = makeNode(CollateExpr);
+	collated->arg = (Expr *) column;
+	collated->collOid = index_collation;
+	collated->location = -1;
+	return (Node *) collated;
+}
+
+static Node *
+parse_column(ParseState *parser, ColumnRef *reference)
+{
+	const SavedPlan *saved = parser->p_ref_hook_state;
+	const char *name = strVal(linitial(reference->fields));
+	Relation index = index_open(saved->index, AccessShareLock);
+	Node *expression;
+
+	if (linitial_node(RangeTblEntry, parser->p_rtable)->relid !=
+		index->rd_index->indrelid)
+		ereport(ERROR, errcode(ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE),
+				errmsg("table of bloomfilter index \"%s\" was renamed during the query",
+					   RelationGetRelationName(index)));
+	if (strcmp(name, PREDICATE_NAME) == 0)
+		expression = stored_expression(index, Anum_pg_index_indpred);
+	else
+	{
+		int column = pg_strtoint32(name + strlen(BF_COLUMN_PREFIX));
+
+		expression = comparable(column_expression(index, column),
+								index->rd_indcollation[column]);
+	}
+	index_close(index, NoLock);
+	return expression;
+}
+
+static Node *
+parse_parameter(ParseState *parser, ParamRef *reference)
+{
+	const SavedPlan *saved = parser->p_ref_hook_state;
+	Param *parameter = makeNode(Param);
+
+	parameter->paramkind = PARAM_EXTERN;
+	parameter->paramid = reference->number;
+	parameter->paramtype = saved->types[reference->number - 1];
+	parameter->paramtypmod = -1;
+	parameter->paramcollid = get_typcollation(parameter->paramtype);
+	parameter->location = reference->location;
+	return (Node *) parameter;
+}
+
+static void
+set_up_parser(ParseState *parser, void *saved)
+{
+	parser->p_pre_columnref_hook = parse_column;
+	parser->p_paramref_hook = parse_parameter;
+	parser->p_ref_hook_state = saved;
+}
+
+static bool
+serves(const SavedPlan *saved, const BfLookup *lookup)
+{
+	if (saved->index != lookup->index || saved->custom_plan != lookup->custom_plan ||
+		strcmp(saved->sql, lookup->sql.data) != 0)
+		return false;
+	for (int i = 0; i < lookup->parameters->numParams; i++)
+		if (saved->types[i] != lookup->parameters->params[i].ptype)
+			return false;
+	return true;
+}
+
+static SavedPlan *
+take_out(dlist_node *node)
+{
+	dlist_delete(node);
+	saved_plan_count--;
+	return dlist_container(SavedPlan, node, node);
+}
+
+/* The plan is NULL if the query is new. */
+static SavedPlan *
+take_plan(const BfLookup *lookup)
+{
+	int count = lookup->parameters->numParams;
+	SavedPlan *saved;
+	dlist_iter place;
+
+	dlist_foreach(place, &saved_plans)
+		if (serves(dlist_container(SavedPlan, node, place.cur), lookup))
+			return take_out(place.cur);
+
+	saved = MemoryContextAllocZero(CacheMemoryContext,
+								   sizeof(SavedPlan) + count * sizeof(Oid));
+	saved->index = lookup->index;
+	saved->custom_plan = lookup->custom_plan;
+	saved->sql = MemoryContextStrdup(CacheMemoryContext, lookup->sql.data);
+	for (int i = 0; i < count; i++)
+		saved->types[i] = lookup->parameters->params[i].ptype;
+	return saved;
+}
+
+static void
+put_back(SavedPlan *saved)
+{
+	dlist_push_head(&saved_plans, &saved->node);
+	if (++saved_plan_count > MAX_SAVED_PLANS)
+	{
+		saved = take_out(dlist_tail_node(&saved_plans));
+		if (saved->plan != NULL)
+			SPI_freeplan(saved->plan);
+		pfree(saved->sql);
+		pfree(saved);
+	}
+}
+
+static void
+run_plan(SavedPlan *saved, ParamListInfo parameters)
+{
+	int result;
+
+	if (saved->plan == NULL)
+	{
+		SPIPlanPtr plan =
+			SPI_prepare_params(saved->sql, set_up_parser, saved,
+							   saved->custom_plan ? CURSOR_OPT_CUSTOM_PLAN : 0);
+
+		if (SPI_keepplan(plan) != 0)
+			elog(ERROR, "could not prepare \"%s\"", saved->sql);
+		saved->plan = plan;
+	}
+	result = SPI_execute_plan_with_paramlist(saved->plan, parameters, true, 1);
+	if (result != SPI_OK_SELECT)
+		elog(ERROR, "could not run \"%s\": %s", saved->sql,
+			 SPI_result_code_string(result));
+}
+
+bool
+bf_run_lookup(const BfLookup *lookup)
+{
+	SavedPlan *saved;
+	bool found;
+
+	SPI_connect();
+	saved = take_plan(lookup);
+	PG_TRY();
+	{
+		run_plan(saved, lookup->parameters);
+	}
+	PG_FINALLY();
+	{
+		put_back(saved);
+	}
+	PG_END_TRY();
+	found = SPI_processed > 0;
+	SPI_finish();
+	return found;
+}

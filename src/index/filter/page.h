@@ -1,0 +1,63 @@
+/*
+ * page.h
+ *		The pages that hold a layer's blocks.
+ *
+ * A layer of an index is a BfLayer with no data, whose offset is its first page.
+ * Whatever reads a block here checks it, and raises an error if it is damaged.
+ */
+#ifndef BF_PAGE_H
+#define BF_PAGE_H
+
+#include "core/kernels/block.h"
+
+#include "storage/bufmgr.h"
+#include "utils/rel.h"
+
+/* After its header and its mark, a page has a 16-bit check for each block. */
+#define BF_PAGE_BLOCKS                                                                 \
+	((uint32) ((BLCKSZ - SizeOfPageHeaderData - 2 * sizeof(uint16)) /                  \
+			   (BF_BLOCK_BYTES + sizeof(uint16))))
+#define BF_PAGE_BYTES ((size_t) BF_PAGE_BLOCKS * BF_BLOCK_BYTES)
+#define BF_PAGE_BITS ((uint64) BF_PAGE_BLOCKS * BF_BLOCK_BITS)
+
+static inline BlockNumber
+bf_layer_pages(const BfLayer *layer)
+{
+	return (BlockNumber) (layer->bits / BF_PAGE_BITS);
+}
+
+/* Which page of its layer, counted from 0, has the block for this hash. */
+static inline BlockNumber
+bf_page_of(const BfLayer *layer, uint64 hash)
+{
+	return bf_block_of(hash, bf_block_count(layer)) / BF_PAGE_BLOCKS;
+}
+
+extern void bf_damaged_page(Relation index, BlockNumber page) pg_attribute_cold;
+
+/* Starts to fetch what a test of this hash will read, if it is known where that is. */
+extern void bf_prefetch_block(Relation index, const BfLayer *layer, uint64 hash);
+
+/*
+ * Tests or sets the bits of a hash in its block.  If mark is not NULL it gets
+ * the page's mark: how many layers hold keys that start on this page.
+ */
+extern bool bf_test_block(Relation index, const BfLayer *layer, uint64 hash, int *mark);
+extern bool bf_set_block(Relation index, const BfLayer *layer, uint64 hash, int *mark);
+
+/* Raises the mark of the hash's page to at least this. */
+extern void bf_raise_mark(Relation index, const BfLayer *layer, uint64 hash, int mark);
+
+/* Adds a page's blocks to the tally, or copies them, or both. */
+extern void bf_read_page(Relation index, const BfLayer *layer, BlockNumber page,
+						 BfTally *tally, uint8 *copy);
+
+/* Writes whole pages of a layer from these blocks, or with no bit set if NULL. */
+extern void bf_write_pages(Relation index, ForkNumber fork, const BfLayer *layer,
+						   BlockNumber first, BlockNumber count, const uint8 *blocks);
+
+/* Replaces a page, or appends it to a fork that has this many, and logs it. */
+extern void bf_put_page(Relation index, ForkNumber fork, BlockNumber number,
+						BlockNumber existing, const char *contents);
+
+#endif

@@ -1,0 +1,60 @@
+/*
+ * target.h
+ *		The index that a function was asked about, by its own name or its table's,
+ *		with the checks that a query of the table would have to pass.
+ */
+#ifndef BF_TARGET_H
+#define BF_TARGET_H
+
+#include "index/filter/index_key.h"
+
+#include "nodes/pg_list.h"
+
+typedef struct BfRouter BfRouter;
+
+/* What the caller will reveal, which decides the rights that the user needs. */
+typedef enum BfAccess
+{
+	BF_READ_KEYS,
+	BF_READ_FIGURES
+} BfAccess;
+
+typedef struct BfTarget
+{
+	Oid index;
+	Oid table;
+	char *table_name; /* qualified and quoted */
+	BfIndexKey key;
+	int columns;
+	Oid column_types[INDEX_MAX_KEYS]; /* never domains */
+	bool partial;
+	BfRouter *router; /* NULL unless a key tells its partition */
+
+	/*
+	 * The relations whose invalidation outdates what has been learned so far.  Each is
+	 * listed before it is looked at, so that a change in between is not missed.
+	 */
+	List *watched;
+} BfTarget;
+
+/*
+ * Fills a zeroed target in the current memory context, and locks its table and index,
+ * but no descendant.  A refusal is reported at this level.  Below ERROR it gives
+ * false, with nothing locked.
+ */
+extern bool bf_open_target(BfTarget *target, Oid named, BfAccess access, int level);
+
+/* Releases those two locks before the end of the transaction. */
+extern void bf_close_target(const BfTarget *target);
+
+/* Whether the table's own rows are here to be read.  If not, reports why. */
+extern bool bf_is_readable(Relation table, int level);
+
+/* The table's bloomfilter indexes, valid or not, which now are watched. */
+extern List *bf_list_indexes(BfTarget *target, Relation table);
+
+/* Whether an index with pages is built, hashes keys as the target does, and can be
+ * read. */
+extern bool bf_is_filter(const BfTarget *target, Relation index);
+
+#endif

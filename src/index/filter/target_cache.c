@@ -1,0 +1,286 @@
+/*
+ * target_cache.c
+ *		Targets kept between calls, so that a probe costs no catalog look-up.
+ *
+ * A target starts with just its table and index.  The filters of a route are found
+ * when a key first takes it, and locked when one first does in each transaction.
+ *
+ * An invalidation of a relation outdates the targets that watch it.  One of a role, a
+ * schema or a database may change anyone's rights, so it outdates them all.
+ */
+#include "postgres.h"
+
+#include "index/filter/router.h"
+#include "index/filter/target_cache.h"
+#include "index/filter/walk.h"
+
+#include "access/xact.h"
+#include "lib/ilist.h"
+#include "miscadmin.h"
+#include "storage/lmgr.h"
+#include "utils/inval.h"
+#include "utils/memutils.h"
+#include "utils/syscache.h"
+
+#define MAX_ENTRIES 256
+
+/*
+ * Constant changes must not starve a probe, so this attempt stands.  It has read the
+ * catalogs afresh, under the locks that the earlier ones waited for.
+ */
+#define LAST_ATTEMPT 2
+
+typedef struct Route
+{
+	BfFilters filters;
+	List *locks;
+	uint64 lock_epoch; /* 0 until the route has been walked */
+} Route;
+
+typedef struct Entry
+{
+	BfTarget target; /* first, so that a target leads to its entry */
+	dlist_node node;
+	MemoryContext context; /* holds the entry and all that it points to */
+	Oid named;
+	Oid user;
+	uint64 lock_epoch;
+	bool outdated;
+
+	/*
+	 * Being filled in.  Simplifying an index's expressions can run functions that
+	 * probe, and they must neither use this entry nor drop it.
+	 */
+	bool busy;
+
+	Route whole_table;
+	Route *partitions;
+} Entry;
+
+/* The most recently used first. */
+static dlist_head entries = DLIST_STATIC_INIT(entries);
+static int entry_count;
+
+/* Counts the times that this backend may have lost its locks. */
+static uint64 lock_epoch = 1;
+
+/* No relation stands for all of them. */
+static void
+relation_changed(Datum arg, Oid relation)
+{
+	dlist_iter place;
+
+	dlist_foreach(place, &entries)
+	{
+		Entry *entry = dlist_container(Entry, node, place.cur);
+
+		entry->outdated = entry->outdated || !OidIsValid(relation) ||
+						  list_member_oid(entry->target.watched, relation);
+	}
+}
+
+static void
+rights_changed(Datum arg, int cache, uint32 hash)
+{
+	relation_changed(arg, InvalidOid);
+}
+
+static void
+transaction_ended(XactEvent event, void *arg)
+{
+	lock_epoch++;
+}
+
+static void
+subtransaction_ended(SubXactEvent event, SubTransactionId own, SubTransactionId parent,
+					 void *arg)
+{
+	lock_epoch += event == SUBXACT_EVENT_ABORT_SUB;
+}
+
+static void
+watch_for_changes(void)
+{
+	static const int caches[] = {AUTHOID, AUTHMEMROLEMEM, DATABASEOID, NAMESPACEOID};
+	static bool watching;
+
+	if (watching)
+		return;
+	RegisterXactCallback(transaction_ended, NULL);
+	RegisterSubXactCallback(subtransaction_ended, NULL);
+	CacheRegisterRelcacheCallback(relation_changed, 0);
+	for (size_t i = 0; i < lengthof(caches); i++)
+		CacheRegisterSyscacheCallback(caches[i], rights_changed, 0);
+	watching = true;
+}
+
+static Entry *
+find_entry(Oid named)
+{
+	dlist_iter place;
+
+	dlist_foreach(place, &entries)
+	{
+		Entry *entry = dlist_container(Entry, node, place.cur);
+
+		if (entry->named == named && entry->user == GetUserId() && !entry->busy)
+		{
+			dlist_move_head(&entries, place.cur);
+			return entry;
+		}
+	}
+	return NULL;
+}
+
+static void
+drop_entry(Entry *entry)
+{
+	Assert(!entry->busy);
+	dlist_delete(&entry->node);
+	entry_count--;
+	MemoryContextDelete(entry->context);
+}
+
+/* An entry is listed before it is filled in, to hear of what changes meanwhile. */
+static Entry *
+add_entry(Oid named)
+{
+	MemoryContext context;
+	Entry *entry;
+
+	watch_for_changes();
+	if (entry_count >= MAX_ENTRIES && !dlist_tail_element(Entry, node, &entries)->busy)
+		drop_entry(dlist_tail_element(Entry, node, &entries));
+
+	context = AllocSetContextCreate(CacheMemoryContext, "bloomfilter target",
+									ALLOCSET_START_SMALL_SIZES);
+	entry = MemoryContextAlloc(context, sizeof(Entry));
+	*entry = (Entry){.context = context,
+					 .named = named,
+					 .user = GetUserId(),
+					 .lock_epoch = lock_epoch};
+	dlist_push_head(&entries, &entry->node);
+	entry_count++;
+	return entry;
+}
+
+static Route *
+get_route(Entry *entry, int route)
+{
+	Assert(route >= BF_WHOLE_TABLE && route < bf_partition_routes(&entry->target));
+	return route == BF_WHOLE_TABLE ? &entry->whole_table : &entry->partitions[route];
+}
+
+static void
+open_target(Entry *entry, int unused)
+{
+	bf_open_target(&entry->target, entry->named, BF_READ_KEYS, ERROR);
+	entry->partitions = palloc0(bf_partition_routes(&entry->target) * sizeof(Route));
+}
+
+static void
+add_filter(Relation filter, void *state)
+{
+	BfFilters *filters = state;
+
+	if (filter == NULL)
+		filters->uncovered = true;
+	else
+		filters->indexes = lappend_oid(filters->indexes, RelationGetRelid(filter));
+}
+
+static void
+walk_route(Entry *entry, int number)
+{
+	Route *route = get_route(entry, number);
+	BfWalk walk = {.target = &entry->target,
+				   .level = ERROR,
+				   .visit = add_filter,
+				   .state = &route->filters,
+				   .keep_locks = true};
+
+	bf_walk_route(&walk, number);
+	route->locks = walk.locked;
+	route->lock_epoch = lock_epoch;
+}
+
+/* Runs a step in the entry's memory.  One that fails leaves the entry of no use. */
+static pg_noinline void
+fill_in(Entry *entry, void (*step)(Entry *, int), int route)
+{
+	MemoryContext caller = MemoryContextSwitchTo(entry->context);
+
+	entry->busy = true;
+	PG_TRY();
+	{
+		step(entry, route);
+	}
+	PG_CATCH();
+	{
+		MemoryContextSwitchTo(caller);
+		entry->outdated = true;
+		entry->busy = false;
+		PG_RE_THROW();
+	}
+	PG_END_TRY();
+	entry->busy = false;
+	MemoryContextSwitchTo(caller);
+}
+
+/* Taking a lock reads invalidations, after which the next may be the wrong one. */
+static void
+lock_again(const Entry *entry, Oid relation)
+{
+	if (!entry->outdated)
+		LockRelationOid(relation, AccessShareLock);
+}
+
+BfTarget *
+bf_target(Oid named)
+{
+	Entry *entry = find_entry(named);
+
+	/* ATTACH PARTITION, GRANT and the like do not wait for the locks that we hold. */
+	AcceptInvalidationMessages();
+	if (entry != NULL && entry->lock_epoch != lock_epoch)
+	{
+		lock_again(entry, entry->target.table);
+		lock_again(entry, entry->target.index);
+		entry->lock_epoch = lock_epoch;
+	}
+	if (likely(entry != NULL && !entry->outdated))
+		return &entry->target;
+
+	if (entry != NULL)
+		drop_entry(entry);
+	entry = add_entry(named);
+	fill_in(entry, open_target, 0);
+	return &entry->target;
+}
+
+const BfFilters *
+bf_lock_route(BfTarget *target, int route, int attempt)
+{
+	static const BfFilters no_filters = {0};
+	Entry *entry = (Entry *) target;
+	Route *known;
+	ListCell *cell;
+
+	if (route == BF_NO_PARTITION)
+		return entry->outdated && attempt < LAST_ATTEMPT ? NULL : &no_filters;
+
+	known = get_route(entry, route);
+	if (known->lock_epoch == 0)
+	{
+		fill_in(entry, walk_route, route);
+		if (attempt >= LAST_ATTEMPT)
+			return &known->filters;
+	}
+	else if (known->lock_epoch != lock_epoch)
+	{
+		foreach(cell, known->locks)
+			lock_again(entry, lfirst_oid(cell));
+		known->lock_epoch = lock_epoch;
+	}
+	return entry->outdated ? NULL : &known->filters;
+}

@@ -1,0 +1,190 @@
+/*
+ * datetime.c
+ *		Refusing dates and times, given as text, whose meaning would depend on
+ *		DateStyle, IntervalStyle, the time zone settings or the clock.
+ *
+ * The server's own decoder reads the text under several settings, and the readings
+ * must agree.  So every spelling that the server knows is accepted, if it is safe.
+ */
+#include "postgres.h"
+
+#include "key/private.h"
+
+#include "miscadmin.h"
+#include "utils/datetime.h"
+
+#define DIGITS "0123456789"
+
+/* The text cut into its fields.  Decoding overwrites them. */
+typedef struct Fields
+{
+	int count;
+	char *text[MAXDATEFIELDS];
+	int types[MAXDATEFIELDS];
+	char space[MAXDATELEN + MAXDATEFIELDS];
+} Fields;
+
+/* What the text means under one set of settings.  All zeros if it is not valid. */
+typedef struct Reading
+{
+	int form; /* DTK_DATE or DTK_TIME, or a special value such as DTK_LATE */
+	int year;
+	int month;
+	int day;
+	int offset;
+} Reading;
+
+static bool
+split(Fields *fields, const char *string)
+{
+	return ParseDateTime(string, fields->space, sizeof(fields->space), fields->text,
+						 fields->types, MAXDATEFIELDS, &fields->count) == 0;
+}
+
+static bool
+means_utc(const char *word)
+{
+	static const char *const names[] = {"z", "zulu", "utc", "uct", "ut", "gmt"};
+
+	for (size_t i = 0; i < lengthof(names); i++)
+		if (strcmp(word, names[i]) == 0)
+			return true;
+	return false;
+}
+
+/*
+ * Words such as "today" read the clock.  A word that the decoder does not know is a
+ * time zone, which timezone_abbreviations can redefine.  Only timestamptz uses it.
+ */
+static bool
+has_unstable_word(BfKeyCode code, Fields *fields)
+{
+	for (int i = 0; i < fields->count; i++)
+	{
+		int meaning;
+		int type;
+
+		if (fields->types[i] != DTK_STRING)
+			continue;
+		type = DecodeSpecial(i, fields->text[i], &meaning);
+		if (type == RESERV && (meaning == DTK_NOW || meaning == DTK_TODAY ||
+							   meaning == DTK_TOMORROW || meaning == DTK_YESTERDAY))
+			return true;
+		if (type == UNKNOWN_FIELD && code == BF_KEY_TIMESTAMPTZ &&
+			!means_utc(fields->text[i]))
+			return true;
+	}
+	return false;
+}
+
+static Reading
+decode(BfKeyCode code, const char *string)
+{
+	Fields fields;
+	struct pg_tm time = {0};
+	fsec_t fraction;
+	int form;
+	int offset = 0;
+
+	if (!split(&fields, string) ||
+		bf_decode_time(code == BF_KEY_TIME ? DecodeTimeOnly : DecodeDateTime,
+					   fields.text, fields.types, fields.count, &form, &time, &fraction,
+					   &offset) != 0)
+		return (Reading){0};
+	if (form != DTK_DATE)
+		return (Reading){.form = form};
+	return (Reading){form, time.tm_year, time.tm_mon, time.tm_mday,
+					 code == BF_KEY_TIMESTAMPTZ ? offset : 0};
+}
+
+/* The decoder takes its settings from global variables, and can raise an error. */
+static Reading
+decode_under(BfKeyCode code, const char *string, int date_order, pg_tz *zone)
+{
+	int session_order = DateOrder;
+	pg_tz *session_zone = session_timezone;
+	Reading reading;
+
+	DateOrder = date_order;
+	if (code == BF_KEY_TIMESTAMPTZ)
+		session_timezone = zone;
+	PG_TRY();
+	{
+		reading = decode(code, string);
+	}
+	PG_FINALLY();
+	{
+		DateOrder = session_order;
+		session_timezone = session_zone;
+	}
+	PG_END_TRY();
+	return reading;
+}
+
+/* Text that is valid under no setting passes, so that the server gives its own error.
+ */
+static bool
+is_stable_time(BfKeyCode code, const char *string)
+{
+	static pg_tz *zones[2];
+	Fields fields;
+	Reading readings[3];
+
+	if (split(&fields, string) && has_unstable_word(code, &fields))
+		return false;
+	if (zones[1] == NULL)
+	{
+		zones[0] = pg_tzset_offset(0);
+		zones[1] = pg_tzset_offset(SECS_PER_HOUR);
+	}
+	readings[0] = decode_under(code, string, DATEORDER_YMD, zones[0]);
+	readings[1] = decode_under(code, string, DATEORDER_DMY, zones[1]);
+	readings[2] = decode_under(code, string, DATEORDER_MDY, zones[1]);
+	return memcmp(&readings[0], &readings[1], sizeof(Reading)) == 0 &&
+		   memcmp(&readings[0], &readings[2], sizeof(Reading)) == 0;
+}
+
+/* Under IntervalStyle sql_standard, a leading minus also applies to unsigned fields. */
+static bool
+is_stable_interval(const char *string)
+{
+	const char *at = string + strcspn(string, "+-pP" DIGITS);
+
+	if (*at != '-')
+		return true;
+	do
+	{
+		at++;
+		at += strspn(at, " \t\r\n");
+		at += strspn(at, DIGITS ".:-");
+		at += strcspn(at, "+-" DIGITS);
+	} while (*at == '+' || *at == '-');
+	return *at == '\0';
+}
+
+void
+bf_require_unambiguous_time(BfKeyCode code, const char *string)
+{
+	static const char *const examples[BF_KEY_CODES] = {
+		[BF_KEY_DATE] = "2024-12-31",
+		[BF_KEY_TIME] = "23:59:00",
+		[BF_KEY_TIMESTAMP] = "2024-12-31 23:59:00",
+		[BF_KEY_TIMESTAMPTZ] = "2024-12-31 23:59:00+01:00",
+		[BF_KEY_INTERVAL] = "-1 day -2 hours"};
+	uint8 codes[1] = {code};
+
+	if (examples[code] == NULL ||
+		(code == BF_KEY_INTERVAL ? is_stable_interval(string)
+								 : is_stable_time(code, string)))
+		return;
+	ereport(
+		ERROR, errcode(ERRCODE_INVALID_DATETIME_FORMAT),
+		errmsg("key \"%s\" is ambiguous", string),
+		code == BF_KEY_INTERVAL ? errdetail("Its meaning depends on IntervalStyle.")
+		: code == BF_KEY_TIMESTAMPTZ
+			? errdetail(
+				  "Its meaning depends on the time zone settings, on DateStyle or on the clock.")
+			: errdetail("Its meaning depends on DateStyle or on the clock."),
+		errhint("Write it like %s, or cast the key to %s.", examples[code],
+				bf_key_type_name(codes)));
+}

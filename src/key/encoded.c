@@ -1,0 +1,337 @@
+/*
+ * encoded.c
+ *		Keys of another system's filter, in the bytes that the system would hash.
+ */
+#include "postgres.h"
+
+#include <math.h>
+
+#include "core/exchange/exchange.h"
+#include "core/exchange/printed.h"
+#include "key/exchange_hint.h"
+#include "key/private.h"
+
+#include "catalog/pg_type.h"
+#include "common/int.h"
+#include "lib/stringinfo.h"
+#include "utils/builtins.h"
+#include "utils/date.h"
+#include "utils/lsyscache.h"
+#include "utils/numeric.h"
+#include "utils/timestamp.h"
+#include "utils/uuid.h"
+
+#define EPOCH_DAYS (POSTGRES_EPOCH_JDATE - UNIX_EPOCH_JDATE)
+
+typedef struct EncodedReader
+{
+	BfKeyReader base;
+	const BfExchange *exchange;
+	uint32 seed;
+	BfEncoding encoding;
+	Oid type;
+	BfKeyReader *text;
+
+	/* A hash points in here, so it lasts until BF_BATCH more keys have been read. */
+	size_t turn;
+	uint64_t digests[BF_BATCH][BF_DIGEST_WORDS];
+} EncodedReader;
+
+static inline uint64_t *
+digest_bytes(EncodedReader *reader, const void *bytes, size_t length)
+{
+	uint64_t *digest = reader->digests[reader->turn++ % BF_BATCH];
+
+	reader->exchange->digest(bytes, length, reader->seed, digest);
+	return digest;
+}
+
+static inline uint64_t *
+digest_word(EncodedReader *reader, uint64 word, size_t width)
+{
+	uint8 bytes[sizeof(word)];
+
+	bf_store(bytes, sizeof(word), word);
+	return digest_bytes(reader, bytes, width);
+}
+
+/*
+ * For a key that the type cannot hold, any word is safe, but for two cases.  Parquet
+ * keeps an unsigned integer in the bits of a signed one, and those are then the word.
+ * The other is in unfit_word().
+ */
+static uint64
+hash_unfit(EncodedReader *reader, uint64 word)
+{
+	bool is_narrow = reader->encoding == BF_AS_INT32 && word <= PG_UINT32_MAX;
+	uint64_t *digest = digest_word(reader, word, is_narrow ? 4 : 8);
+
+	digest[1] = BF_UNFIT_KEY;
+	return bf_digest_as_hash(digest);
+}
+
+/*
+ * An infinite timestamp, counted in milliseconds or nanoseconds, is an infinite
+ * numeric. DuckDB writes it as the largest number.
+ */
+static uint64
+unfit_word(BfKeyReader *base, Datum numeric)
+{
+	uint64 word;
+
+	if (bf_numeric_as_unsigned(numeric, &word))
+		return word;
+	if (numeric_is_inf(DatumGetNumeric(numeric)))
+		return DatumGetFloat8(DirectFunctionCall1(numeric_float8, numeric)) > 0
+				   ? PG_INT64_MAX
+				   : -PG_INT64_MAX;
+	return bf_hash_numeric(base, numeric);
+}
+
+static uint64
+hash_integer(BfKeyReader *base, Datum key)
+{
+	EncodedReader *reader = (EncodedReader *) base;
+	uint8 digits[BF_PRINTED_BYTES];
+	int64 value;
+
+	if (reader->type == INT8OID)
+		value = DatumGetInt64(key);
+	else if (reader->type != NUMERICOID)
+		value = reader->type == INT4OID ? DatumGetInt32(key) : DatumGetInt16(key);
+	else if (!bf_numeric_as_bigint(key, &value))
+		return hash_unfit(reader, unfit_word(base, key));
+
+	if (reader->encoding == BF_AS_DIGITS)
+		return bf_digest_as_hash(
+			digest_bytes(reader, digits, bf_print_integer(value, digits)));
+	if (reader->encoding == BF_AS_INT32 && value != (int32) value)
+		return hash_unfit(reader, value);
+	return bf_digest_as_hash(
+		digest_word(reader, value, reader->encoding == BF_AS_INT32 ? 4 : 8));
+}
+
+/* SQL compares a float with any other number as double precision. */
+static double
+as_double(Oid type, Datum key)
+{
+	switch (type)
+	{
+		case INT2OID:
+			return DatumGetInt16(key);
+		case INT4OID:
+			return DatumGetInt32(key);
+		case INT8OID:
+			return (double) DatumGetInt64(key);
+		case NUMERICOID:
+			return DatumGetFloat8(DirectFunctionCall1(numeric_float8, key));
+		case FLOAT4OID:
+			return DatumGetFloat4(key);
+		default:
+			return DatumGetFloat8(key);
+	}
+}
+
+/* Parquet hashes a float's bits as they are, while SQL has one zero and one NaN. */
+static uint64
+hash_float(BfKeyReader *base, Datum key)
+{
+	EncodedReader *reader = (EncodedReader *) base;
+	double value = as_double(reader->type, key);
+	uint64 bits = bf_double_bits(value);
+	size_t width = sizeof(float8);
+	uint64_t *digest;
+
+	if (reader->encoding == BF_AS_FLOAT)
+	{
+		float4 rounded = (float4) value;
+		uint32 narrow;
+
+		memcpy(&narrow, &rounded, sizeof(narrow));
+		value = rounded;
+		bits = narrow;
+		width = sizeof(float4);
+	}
+	digest = digest_word(reader, bits, width);
+	if (isnan(value))
+		digest[1] = BF_ANY_KEY;
+	else if (value == 0)
+	{
+		uint8 other_zero[sizeof(bits)];
+		uint64_t other[BF_DIGEST_WORDS];
+
+		bf_store(other_zero, sizeof(bits), bits ^ UINT64_C(1) << (8 * width - 1));
+		reader->exchange->digest(other_zero, width, reader->seed, other);
+		digest[1] = other[0];
+	}
+	return bf_digest_as_hash(digest);
+}
+
+static uint64
+hash_varlena(BfKeyReader *base, Datum key)
+{
+	BfText bytes = bf_varlena_text(key);
+
+	return bf_digest_as_hash(
+		digest_bytes((EncodedReader *) base, bytes.data, bytes.length));
+}
+
+static uint64
+hash_converted_text(BfKeyReader *base, Datum key)
+{
+	EncodedReader *reader = (EncodedReader *) base;
+	BfText utf8 = bf_key_utf8(reader->text, key);
+
+	return bf_digest_as_hash(digest_bytes(reader, utf8.data, utf8.length));
+}
+
+static uint64
+hash_uuid(BfKeyReader *base, Datum key)
+{
+	return bf_digest_as_hash(
+		digest_bytes((EncodedReader *) base, DatumGetUUIDP(key)->data, UUID_LEN));
+}
+
+static uint64
+hash_uuid_text(BfKeyReader *base, Datum key)
+{
+	uint8 text[BF_PRINTED_BYTES];
+
+	return bf_digest_as_hash(digest_bytes(
+		(EncodedReader *) base, text, bf_print_uuid(DatumGetUUIDP(key)->data, text)));
+}
+
+/* Parquet counts from 1970, and has no infinities.  DuckDB writes the largest numbers.
+ */
+static uint64
+hash_date(BfKeyReader *base, Datum key)
+{
+	DateADT date = DatumGetDateADT(key);
+
+	date = DATE_NOT_FINITE(date) ? Max(date, -PG_INT32_MAX) : date + EPOCH_DAYS;
+	return bf_digest_as_hash(digest_word((EncodedReader *) base, date, sizeof(date)));
+}
+
+static uint64
+hash_time(BfKeyReader *base, Datum key)
+{
+	return bf_digest_as_hash(
+		digest_word((EncodedReader *) base, DatumGetTimeADT(key), sizeof(TimeADT)));
+}
+
+static uint64
+hash_timestamp(BfKeyReader *base, Datum key)
+{
+	EncodedReader *reader = (EncodedReader *) base;
+	Timestamp given = DatumGetTimestamp(key);
+	int64 microseconds = Max(given, -PG_INT64_MAX);
+
+	if (!TIMESTAMP_NOT_FINITE(given) &&
+		pg_add_s64_overflow(given, EPOCH_DAYS * USECS_PER_DAY, &microseconds))
+		return hash_unfit(reader, given);
+	return bf_digest_as_hash(digest_word(reader, microseconds, sizeof(microseconds)));
+}
+
+/* A type takes the first of its system's encodings that has its code and is wide
+ * enough. */
+static const struct
+{
+	BfKeyCode code;
+	Oid type;
+	BfHashFunction hash;
+} encodings[BF_ENCODINGS] = {
+	[BF_AS_INT32] = {BF_KEY_NUMBER, INT4OID, hash_integer},
+	[BF_AS_INT64] = {BF_KEY_NUMBER, INT8OID, hash_integer},
+	[BF_AS_DIGITS] = {BF_KEY_NUMBER, INT8OID, hash_integer},
+	[BF_AS_FLOAT] = {BF_KEY_REAL, FLOAT4OID, hash_float},
+	[BF_AS_DOUBLE] = {BF_KEY_DOUBLE, FLOAT8OID, hash_float},
+	[BF_AS_UTF8] = {BF_KEY_TEXT, TEXTOID, hash_varlena},
+	[BF_AS_BYTES] = {BF_KEY_BYTEA, BYTEAOID, hash_varlena},
+	[BF_AS_UUID] = {BF_KEY_UUID, UUIDOID, hash_uuid},
+	[BF_AS_UUID_TEXT] = {BF_KEY_UUID, UUIDOID, hash_uuid_text},
+	[BF_AS_DATE] = {BF_KEY_DATE, DATEOID, hash_date},
+	[BF_AS_TIME] = {BF_KEY_TIME, TIMEOID, hash_time},
+	[BF_AS_TIMESTAMP] = {BF_KEY_TIMESTAMP, TIMESTAMPOID, hash_timestamp},
+	[BF_AS_TIMESTAMPTZ] = {BF_KEY_TIMESTAMPTZ, TIMESTAMPTZOID, hash_timestamp},
+	[BF_AS_NAME] = {BF_KEY_NAME, NAMEOID, hash_converted_text},
+	[BF_AS_TEXT_OR_NAME] = {BF_KEY_TEXT_OR_NAME, TEXTOID, hash_converted_text},
+};
+
+BfKeyCode
+bf_described_code(const uint8 *codes)
+{
+	return codes[0] == BF_KEY_ENCODED ? encodings[codes[BF_ENCODED_AS]].code : codes[0];
+}
+
+char *
+bf_encoded_type_name(const uint8 *codes)
+{
+	return format_type_be(encodings[codes[BF_ENCODED_AS]].type);
+}
+
+static void
+refuse_type(const BfKind *kind, Oid type)
+{
+	StringInfoData names;
+
+	initStringInfo(&names);
+	for (int encoding = 0; encoding < BF_AS_NAME; encoding++)
+		if (kind->exchange->encodings >> encoding & 1)
+			appendStringInfo(&names, "%s%s", names.len > 0 ? ", " : "",
+							 format_type_be(encodings[encoding].type));
+	ereport(
+		ERROR, errcode(ERRCODE_DATATYPE_MISMATCH),
+		errmsg("type %s cannot be a key of a %s bloom filter", format_type_be(type),
+			   kind->name),
+		type == BPCHAROID
+			? errdetail(
+				  "Its values are equal with any number of trailing spaces, which the filter tells apart.")
+			: errdetail("The types that the format has are %s.", names.data),
+		bf_exchange_key_hint(kind, type));
+}
+
+void
+bf_describe_encoded_key(BfKeyType *key_type, Oid type, Oid collation)
+{
+	const BfKind *kind = bf_kind_by_code(key_type->codes[BF_ENCODED_KIND]);
+	Oid base_type = getBaseType(type);
+	int code =
+		base_type == NUMERICOID || base_type == BPCHAROID ? 0 : bf_key_code(base_type);
+
+	if (code == BF_KEY_TEXT)
+		bf_require_deterministic(collation);
+	if (base_type == NAMEOID)
+		code = BF_KEY_NAME;
+	for (int encoding = 0; encoding < BF_ENCODINGS; encoding++)
+		if (kind->exchange->encodings >> encoding & 1 &&
+			(int) encodings[encoding].code == code &&
+			!(encoding == BF_AS_INT32 && base_type == INT8OID))
+		{
+			key_type->codes[BF_ENCODED_AS] = encoding;
+			return;
+		}
+	refuse_type(kind, base_type);
+}
+
+/* The same types go together as for a filter of our own. */
+BfKeyReader *
+bf_encoded_reader(const uint8 *codes, Oid type, BfKeyReader *native)
+{
+	const BfKind *kind = bf_kind_by_code(codes[BF_ENCODED_KIND]);
+	EncodedReader *reader;
+
+	if (type == BPCHAROID)
+		refuse_type(kind, type);
+	reader = palloc(sizeof(EncodedReader));
+	reader->encoding = codes[BF_ENCODED_AS];
+	reader->base = (BfKeyReader){.hash = encodings[reader->encoding].hash,
+								 .never_fails = native->never_fails};
+	if (reader->encoding == BF_AS_UTF8 && !bf_reads_plain_utf8(native))
+		reader->base.hash = hash_converted_text;
+	reader->exchange = kind->exchange;
+	reader->seed = bf_encoded_seed(codes);
+	reader->type = type;
+	reader->text = native;
+	reader->turn = 0;
+	return &reader->base;
+}

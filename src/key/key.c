@@ -1,0 +1,144 @@
+/*
+ * key.c
+ *		Choosing the reader for a key.
+ */
+#include "postgres.h"
+
+#include "core/exchange/exchange.h"
+#include "key/private.h"
+
+#include "catalog/pg_type.h"
+#include "utils/lsyscache.h"
+
+static BfKeyReader *
+citext_reader(const uint8 *codes, Oid type)
+{
+	if (bf_load(codes + 1, BF_FOLDING_BYTES) != bf_case_folding())
+		ereport(
+			ERROR, errcode(ERRCODE_COLLATION_MISMATCH),
+			errmsg("bloom filter of citext keys was built under another case folding"),
+			errdetail(
+				"This database's locale or encoding lowers some letters differently, so the filter could miss keys."),
+			errhint("Build the filter again in this database."));
+	return bf_text_reader(BF_KEY_CITEXT, type);
+}
+
+/* An error names `described`, which for another system's filter is the encoded type. */
+static BfKeyReader *
+native_reader(const uint8 *codes, const uint8 *described, Oid base_type, Oid collation,
+			  BfKeyUse use)
+{
+	int given = bf_key_code(base_type);
+	bool holds_text = bf_is_text_code(codes[0]);
+	BfKeyReader *reader;
+
+	/*
+	 * SQL compares text with citext as text.  But a citext key cannot go in as text,
+	 * since another one that equals it would be missed.
+	 */
+	if (given == BF_KEY_TEXT ||
+		(given == BF_KEY_CITEXT &&
+		 (codes[0] == BF_KEY_CITEXT || (holds_text && use == BF_TO_PROBE))))
+	{
+		if (!holds_text && codes[0] != BF_KEY_CITEXT)
+			return bf_parsing_reader(codes, bf_is_cstring_type(base_type));
+		bf_require_deterministic(collation);
+		return holds_text ? bf_text_reader(codes[0], base_type)
+						  : citext_reader(codes, base_type);
+	}
+	if (given == BF_KEY_ROW && codes[0] == BF_KEY_ROW)
+		return bf_row_reader(codes, use);
+
+	reader = palloc(sizeof(BfKeyReader));
+	reader->hash = bf_scalar_hash(codes[0], base_type);
+	reader->never_fails = given == codes[0];
+	if (reader->hash == NULL)
+		bf_key_error(described, base_type);
+	return reader;
+}
+
+BfKeyReader *
+bf_key_reader(const uint8 *codes, Oid type, Oid collation, BfKeyUse use)
+{
+	Oid base_type = getBaseType(type);
+	uint8 native = bf_described_code(codes);
+
+	if (codes[0] != BF_KEY_ENCODED)
+		return native_reader(codes, codes, base_type, collation, use);
+	if (!bf_is_text_code(native) && bf_key_code(base_type) == BF_KEY_TEXT)
+		return bf_parsing_reader(codes, bf_is_cstring_type(base_type));
+	return bf_encoded_reader(codes, base_type,
+							 native_reader(&native, codes, base_type, collation, use));
+}
+
+void
+bf_describe_named_type(BfKeyType *key_type, Oid type)
+{
+	if (!get_typisdefined(type))
+		ereport(ERROR, errcode(ERRCODE_UNDEFINED_OBJECT),
+				errmsg("type with OID %u does not exist", type));
+	if (key_type->length > 0)
+		bf_describe_encoded_key(key_type, type, get_typcollation(type));
+	else
+		bf_describe_key(key_type, type, get_typcollation(type),
+						(NullableDatum){.isnull = true});
+}
+
+void
+bf_key_argument_init(BfKeyArgument *argument, FunctionCallInfo fcinfo, int position,
+					 bool is_array)
+{
+	Oid type = get_fn_expr_argtype(fcinfo->flinfo, position);
+
+	if (is_array && OidIsValid(type))
+		type = get_base_element_type(type);
+	if (!OidIsValid(type))
+		elog(ERROR, "could not determine the type of a bloom filter's key");
+	*argument = (BfKeyArgument){.type = type,
+								.collation = PG_GET_COLLATION(),
+								.context = fcinfo->flinfo->fn_mcxt};
+}
+
+const BfBoundKey *
+bf_bind_key(BfKeyArgument *argument, const BfKeyType *key_type, Datum key)
+{
+	BfKeyType own;
+	BfBoundKey *bound;
+	MemoryContext caller;
+	ListCell *cell;
+
+	if (key_type == NULL || key_type->length == 0)
+	{
+		own.length = 0;
+		if (!bf_describe_key(&own, argument->type, argument->collation,
+							 (NullableDatum){.value = key}))
+			ereport(
+				ERROR, errcode(ERRCODE_INDETERMINATE_DATATYPE),
+				errmsg(
+					"could not determine the key type from a row with a null anonymous row in it"),
+				errhint(
+					"Cast the inner row to a composite type, or use one flat row."));
+		key_type = &own;
+	}
+	else if (!bf_key_type_is_known(key_type))
+	{
+		own = *key_type;
+		bf_describe_encoded_key(&own, argument->type, argument->collation);
+		key_type = &own;
+	}
+	foreach(cell, argument->bound)
+	{
+		bound = lfirst(cell);
+		if (bf_key_type_equal(&bound->key_type, key_type))
+			return bound;
+	}
+
+	caller = MemoryContextSwitchTo(argument->context);
+	bound = palloc(sizeof(BfBoundKey));
+	bound->key_type = *key_type;
+	bound->reader = bf_key_reader(bound->key_type.codes, argument->type,
+								  argument->collation, argument->use);
+	argument->bound = lappend(argument->bound, bound);
+	MemoryContextSwitchTo(caller);
+	return bound;
+}

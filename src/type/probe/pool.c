@@ -1,0 +1,188 @@
+/*
+ * pool.c
+ *		The stored filters that a statement has been probing.
+ */
+#include "postgres.h"
+
+#include "core/format.h"
+#include "type/probe/pool.h"
+
+#include "miscadmin.h"
+#include "utils/hsearch.h"
+
+/* So many filters can wait for their turn in memory, whatever work_mem is. */
+#define FILTERS_IN_TURN 2
+
+struct BfPool
+{
+	MemoryContext context;
+	MemoryContextCallback callback;
+	dlist_node node;
+	dlist_head holders;
+
+	BfPoolEntry first; /* spares most statements the hash table */
+	HTAB *entries;     /* all after the first */
+	long forget_at;    /* entries */
+	dlist_head idle;   /* loaded and not in use, most recently used first */
+	Size idle_bytes;
+	Size largest_bytes;
+	uint64 clock;
+};
+
+static dlist_head pools = DLIST_STATIC_INIT(pools);
+
+static void
+forget_pool(void *pool)
+{
+	dlist_delete(&((BfPool *) pool)->node);
+}
+
+BfPool *
+bf_pool_of(MemoryContext context)
+{
+	dlist_iter iter;
+	BfPool *pool;
+
+	dlist_foreach(iter, &pools)
+	{
+		pool = dlist_container(BfPool, node, iter.cur);
+		if (pool->context == context)
+			return pool;
+	}
+	pool = MemoryContextAllocZero(context, sizeof(BfPool));
+	pool->context = context;
+	pool->callback = (MemoryContextCallback){.func = forget_pool, .arg = pool};
+	dlist_init(&pool->idle);
+	dlist_init(&pool->holders);
+	dlist_push_head(&pools, &pool->node);
+	MemoryContextRegisterResetCallback(context, &pool->callback);
+	return pool;
+}
+
+dlist_head *
+bf_pool_holders(BfPool *pool)
+{
+	return &pool->holders;
+}
+
+static inline Size
+work_mem_bytes(void)
+{
+	return (Size) work_mem * 1024;
+}
+
+/* A scan of many filters would otherwise remember every one. */
+static void
+forget_unloaded(BfPool *pool)
+{
+	HASH_SEQ_STATUS scan;
+	BfPoolEntry *entry;
+
+	hash_seq_init(&scan, pool->entries);
+	while ((entry = hash_seq_search(&scan)) != NULL)
+		if (entry->filter == NULL && entry->users == 0)
+			hash_search(pool->entries, &entry->pointer, HASH_REMOVE, NULL);
+	pool->forget_at = hash_get_num_entries(pool->entries) +
+					  (long) (work_mem_bytes() / sizeof(BfPoolEntry));
+}
+
+static BfPoolEntry *
+find_entry(BfPool *pool, const struct varatt_external *pointer)
+{
+	BfPoolEntry *entry;
+	bool found;
+
+	if (!OidIsValid(pool->first.pointer.va_toastrelid))
+		pool->first.pointer = *pointer;
+	if (memcmp(&pool->first.pointer, pointer, sizeof(*pointer)) == 0)
+		return &pool->first;
+
+	if (pool->entries == NULL)
+	{
+		HASHCTL control = {.keysize = sizeof(*pointer),
+						   .entrysize = sizeof(BfPoolEntry),
+						   .hcxt = pool->context};
+
+		pool->entries = hash_create("bloom filter pool", 64, &control,
+									HASH_ELEM | HASH_BLOBS | HASH_CONTEXT);
+	}
+	if (hash_get_num_entries(pool->entries) >= pool->forget_at)
+		forget_unloaded(pool);
+	entry = hash_search(pool->entries, pointer, HASH_ENTER, &found);
+	if (!found)
+		*entry = (BfPoolEntry){.pointer = *pointer};
+	return entry;
+}
+
+static void
+leave_idle(BfPool *pool, BfPoolEntry *entry)
+{
+	dlist_delete(&entry->idle_node);
+	pool->idle_bytes -= entry->pointer.va_rawsize;
+}
+
+BfPoolEntry *
+bf_pool_use(BfPool *pool, const struct varatt_external *pointer)
+{
+	BfPoolEntry *entry = find_entry(pool, pointer);
+
+	if (entry->users++ == 0 && entry->filter != NULL)
+		leave_idle(pool, entry);
+	entry->last_used = ++pool->clock;
+	if (entry->slices == 0)
+		entry->since = pool->clock;
+	return entry;
+}
+
+void
+bf_pool_release(BfPool *pool, BfPoolEntry *entry)
+{
+	if (--entry->users == 0 && entry->filter != NULL)
+	{
+		dlist_push_head(&pool->idle, &entry->idle_node);
+		pool->idle_bytes += entry->pointer.va_rawsize;
+	}
+}
+
+/* Whether this filter and the idle ones fit in work_mem plus so many of the largest. */
+static bool
+has_room(const BfPool *pool, Size bytes, int largest_filters)
+{
+	return pool->idle_bytes + bytes <=
+		   largest_filters * Max(pool->largest_bytes, bytes) + work_mem_bytes();
+}
+
+/*
+ * A filter that was used while this one was paying for slices is probed in turn with
+ * it, so it stays, and the two get more room.  Past that room this one is not loaded,
+ * unless `must`: in a join that cycles through them, each would only evict the next.
+ */
+bool
+bf_pool_make_room(BfPool *pool, const BfPoolEntry *entry, bool must)
+{
+	Size bytes = entry->pointer.va_rawsize;
+
+	while (!has_room(pool, bytes, 1))
+	{
+		BfPoolEntry *oldest = dlist_tail_element(BfPoolEntry, idle_node, &pool->idle);
+
+		if (!must && oldest->last_used >= entry->since)
+			return has_room(pool, bytes, FILTERS_IN_TURN);
+		leave_idle(pool, oldest);
+		pfree(oldest->memory);
+		pfree(oldest->filter);
+		oldest->filter = NULL;
+		oldest->slices = 0;
+	}
+	return true;
+}
+
+void
+bf_pool_keep(BfPool *pool, BfPoolEntry *entry, const BfFilter *filter, void *memory)
+{
+	Size size = BF_FILTER_SIZE(filter->layer_count);
+
+	entry->filter = memcpy(MemoryContextAlloc(pool->context, size), filter, size);
+	entry->memory = memory;
+	pool->largest_bytes = Max(pool->largest_bytes, (Size) entry->pointer.va_rawsize);
+}

@@ -1,0 +1,93 @@
+/*
+ * support.c
+ *		What the planner is told about the functions that take a filter.
+ *
+ * People probe a filter because they expect most keys to be absent.  Saying so
+ * makes the planner probe first, and look up only what is left.
+ */
+#include "postgres.h"
+
+#include "pg/compat.h"
+#include "type/probe/evaluate_once.h"
+
+#include "catalog/pg_type.h"
+#include "nodes/nodeFuncs.h"
+#include "nodes/pathnodes.h"
+#include "nodes/supportnodes.h"
+#include "optimizer/optimizer.h"
+#include "optimizer/pathnode.h"
+#include "utils/lsyscache.h"
+
+/* As the server's positionsel, which the operators use outside joins. */
+#define MAYBE_SHARE 0.1
+
+/* A key is taken to be in at most one filter of a table, however many it has. */
+static Selectivity
+join_selectivity(PlannerInfo *root, Node *filter)
+{
+	int relation;
+
+	if (!bms_get_singleton_member(pull_varnos(root, filter), &relation))
+		return MAYBE_SHARE;
+	return MAYBE_SHARE / Max(find_base_rel(root, relation)->rows, 1);
+}
+
+/* Of the functions with this support, only that of <@ has its filter second. */
+static int
+filter_position(Oid function)
+{
+	Oid *types;
+	int count;
+
+	get_func_signature(function, &types, &count);
+	return IsPolymorphicType(types[0]) ? 1 : 0;
+}
+
+static Node *
+filter_argument(Oid function, List *args)
+{
+	return list_nth(args, filter_position(function));
+}
+
+BF_SQL_FUNCTION(bf_sql_probe_joinsel);
+Datum
+bf_sql_probe_joinsel(PG_FUNCTION_ARGS)
+{
+	Node *filter =
+		filter_argument(get_opcode(PG_GETARG_OID(1)), (List *) PG_GETARG_POINTER(2));
+
+	PG_RETURN_FLOAT8(join_selectivity((PlannerInfo *) PG_GETARG_POINTER(0), filter));
+}
+
+static Node *
+estimate(SupportRequestSelectivity *request)
+{
+	request->selectivity =
+		request->is_join
+			? join_selectivity(request->root,
+							   filter_argument(request->funcid, request->args))
+			: MAYBE_SHARE;
+	return (Node *) request;
+}
+
+static Node *
+simplify(const SupportRequestSimplify *request)
+{
+	const FuncExpr *call = request->fcall;
+
+	return bf_evaluate_once(request,
+							exprType(filter_argument(call->funcid, call->args)));
+}
+
+BF_SQL_FUNCTION(bf_sql_probe_support);
+Datum
+bf_sql_probe_support(PG_FUNCTION_ARGS)
+{
+	Node *request = (Node *) PG_GETARG_POINTER(0);
+
+	if (IsA(request, SupportRequestSelectivity))
+		PG_RETURN_POINTER(estimate((SupportRequestSelectivity *) request));
+	if (IsA(request, SupportRequestSimplify))
+		PG_RETURN_POINTER(simplify((SupportRequestSimplify *) request));
+	PG_RETURN_POINTER(NULL);
+}

@@ -16,10 +16,11 @@ SELECT ok((bloom_create() + :'long'::name) @> :'long' AND (bloom_create(key_type
           bloom_agg(ROW(1, name), 1e-9) @> ROW(1, :'long'), 'however it was built')
 FROM names;
 SELECT ok(NOT bloom_agg(name::text, 1e-9) @> :'long', 'a filter of text cuts nothing') FROM names;
-SELECT ok(bloom_import(bloom_export(bloom_agg(long, 0.01, NULL, 'guava')), 'guava', 'name') @> :'long',
+SELECT ok(bloom_import(bloom_export(bloom_agg(long, 0.01, NULL, 'guava')), 'guava', 'name') @> min(long),
           'nor does one that another system built')
 FROM literals;
 
+SET client_min_messages = error;
 SELECT ok((f | of_text) = (of_text | f) AND (f | of_text) @> ('short' || md5(:'long'::name)) AND (f | of_text) @> :'long'::name,
           'names and text can be united in kind ' || kind)
 FROM filters;

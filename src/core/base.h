@@ -10,6 +10,14 @@
 #include <stdint.h>
 #include <string.h>
 
+/* The core's invariants are checked if it is compiled with -DBF_ASSERTIONS. */
+#ifdef BF_ASSERTIONS
+#include <assert.h>
+#define BF_ASSERT(condition) assert(condition)
+#else
+#define BF_ASSERT(condition) ((void) 0)
+#endif
+
 #define BF_INLINE static inline __attribute__((always_inline))
 #define BF_LENGTH(array) (sizeof(array) / sizeof((array)[0]))
 #define BF_MIN(a, b) ((a) < (b) ? (a) : (b))

@@ -8,7 +8,7 @@
 #include "core/kernels/kernel.h"
 #include "index/filter/grow.h"
 #include "index/filter/index.h"
-#include "index/filter/page.h"
+#include "index/filter/layer_page.h"
 #include "index/filter/spool.h"
 #include "pg/memory.h"
 

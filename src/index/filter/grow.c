@@ -10,7 +10,7 @@
 #include "core/budget.h"
 #include "index/filter/grow.h"
 #include "index/filter/index.h"
-#include "index/filter/page.h"
+#include "index/filter/layer_page.h"
 #include "index/filter/sample.h"
 
 /*

@@ -12,7 +12,7 @@
 #include "core/combine.h"
 #include "index/filter/index.h"
 #include "index/filter/live.h"
-#include "index/filter/page.h"
+#include "index/filter/layer_page.h"
 #include "index/filter/router.h"
 #include "index/filter/sample.h"
 #include "index/filter/walk.h"

@@ -9,7 +9,7 @@
 
 #include "index/filter/grow.h"
 #include "index/filter/live.h"
-#include "index/filter/page.h"
+#include "index/filter/layer_page.h"
 
 #include "access/htup_details.h"
 #include "access/xact.h"

@@ -5,7 +5,7 @@
 #include "postgres.h"
 
 #include "index/filter/meta.h"
-#include "index/filter/page.h"
+#include "index/filter/layer_page.h"
 
 #include "access/generic_xlog.h"
 #include "storage/lmgr.h"

@@ -7,8 +7,7 @@
 
 #include "core/filter.h"
 #include "index/filter/index_key.h"
-
-#define BF_META_PAGE 0
+#include "index/page.h"
 
 /* Whether inserts have left rows out: see incomplete.c.  The numbers are stored. */
 typedef enum BfIndexState

@@ -6,7 +6,7 @@
 
 #include <math.h>
 
-#include "index/filter/page.h"
+#include "index/filter/layer_page.h"
 #include "index/filter/sample.h"
 
 BfStats

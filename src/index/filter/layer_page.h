@@ -1,17 +1,15 @@
 /*
- * page.h
+ * layer_page.h
  *		The pages that hold a layer's blocks.
  *
  * A layer of an index is a BfLayer with no data, whose offset is its first page.
  * Whatever reads a block here checks it, and raises an error if it is damaged.
  */
-#ifndef BF_PAGE_H
-#define BF_PAGE_H
+#ifndef BF_LAYER_PAGE_H
+#define BF_LAYER_PAGE_H
 
 #include "core/kernels/block.h"
-
-#include "storage/bufmgr.h"
-#include "utils/rel.h"
+#include "index/page.h"
 
 /* After its header and its mark, a page has a 16-bit check for each block. */
 #define BF_PAGE_BLOCKS                                                                 \
@@ -33,8 +31,6 @@ bf_page_of(const BfLayer *layer, uint64 hash)
 	return bf_block_of(hash, bf_block_count(layer)) / BF_PAGE_BLOCKS;
 }
 
-extern void bf_damaged_page(Relation index, BlockNumber page) pg_attribute_cold;
-
 /* Starts to fetch what a test of this hash will read, if it is known where that is. */
 extern void bf_prefetch_block(Relation index, const BfLayer *layer, uint64 hash);
 
@@ -55,9 +51,5 @@ extern void bf_read_page(Relation index, const BfLayer *layer, BlockNumber page,
 /* Writes whole pages of a layer from these blocks, or with no bit set if NULL. */
 extern void bf_write_pages(Relation index, ForkNumber fork, const BfLayer *layer,
 						   BlockNumber first, BlockNumber count, const uint8 *blocks);
-
-/* Replaces a page, or appends it to a fork that has this many, and logs it. */
-extern void bf_put_page(Relation index, ForkNumber fork, BlockNumber number,
-						BlockNumber existing, const char *contents);
 
 #endif

@@ -1,24 +1,26 @@
 /*
- * page.c
- *		Reading, changing and logging the pages that hold a layer's blocks.
+ * layer_page.c
+ *		Reading and changing the pages that hold a layer's blocks.
  */
 #include "postgres.h"
 
 #include "core/kernels/kernel.h"
 #include "index/buffer_hint.h"
-#include "index/filter/page.h"
-#include "pg/compat.h"
+#include "index/filter/layer_page.h"
 
-#include "access/generic_xlog.h"
-#include "access/xloginsert.h"
 #include "miscadmin.h"
+
+typedef struct Mark
+{
+	uint16 layers;
+	uint16 inverted; /* so that damage shows */
+} Mark;
 
 /* The blocks end with the page, so that each is one cache line. */
 typedef struct DataPage
 {
 	char header[SizeOfPageHeaderData];
-	uint16 mark;
-	uint16 mark_inverted;
+	Mark mark;
 	uint16 checks[(BLCKSZ - BF_PAGE_BYTES - SizeOfPageHeaderData) / sizeof(uint16) - 2];
 	uint8 blocks[BF_PAGE_BLOCKS][BF_BLOCK_BYTES];
 } DataPage;
@@ -34,22 +36,6 @@ typedef struct OpenPage
 	DataPage *page;
 	uint16 salt;
 } OpenPage;
-
-/* How a generic WAL record introduces each range of bytes that changed. */
-typedef struct Fragment
-{
-	OffsetNumber offset;
-	OffsetNumber length;
-} Fragment;
-
-void
-bf_damaged_page(Relation index, BlockNumber page)
-{
-	ereport(ERROR, errcode(ERRCODE_INDEX_CORRUPTED),
-			errmsg("page %u of bloomfilter index \"%s\" is damaged", page,
-				   RelationGetRelationName(index)),
-			errhint("REINDEX the index."));
-}
 
 /* Never 0, so that a page of zeroes fails.  So does one from another place or layer. */
 static uint16
@@ -113,73 +99,26 @@ checked_block(const OpenPage *open, uint32 slot)
 static inline int
 checked_mark(const OpenPage *open)
 {
-	if (unlikely((open->page->mark ^ open->page->mark_inverted) != PG_UINT16_MAX))
+	if (unlikely((open->page->mark.layers ^ open->page->mark.inverted) !=
+				 PG_UINT16_MAX))
 		bf_damaged_page(open->index, open->number);
-	return open->page->mark;
+	return open->page->mark.layers;
 }
 
-static void
-set_mark(DataPage *page, int mark)
+static Mark
+make_mark(int layers)
 {
-	page->mark = (uint16) mark;
-	page->mark_inverted = (uint16) ~mark;
-}
-
-static void
-put_block(DataPage *page, uint32 slot, const uint8 *block, uint16 salt)
-{
-	memcpy(page->blocks[slot], block, BF_BLOCK_BYTES);
-	page->checks[slot] = block_check(block, salt);
-}
-
-static char *
-append_fragment(char *end, const DataPage *page, const void *changed, size_t length)
-{
-	Fragment fragment = {(OffsetNumber) ((const char *) changed - page->header),
-						 (OffsetNumber) length};
-
-	memcpy(end, &fragment, sizeof(Fragment));
-	memcpy(end + sizeof(Fragment), changed, length);
-	return end + sizeof(Fragment) + length;
-}
-
-/* The record that GenericXLogFinish() would write, without comparing a whole page. */
-static void
-log_block(const OpenPage *open, uint32 slot)
-{
-	DataPage *page = open->page;
-	char delta[2 * sizeof(Fragment) + sizeof(uint16) + BF_BLOCK_BYTES];
-	char *end = append_fragment(delta, page, &page->checks[slot], sizeof(uint16));
-	XLogRecPtr position;
-
-	append_fragment(end, page, page->blocks[slot], BF_BLOCK_BYTES);
-	XLogBeginInsert();
-	XLogRegisterBuffer(0, open->buffer, REGBUF_STANDARD);
-	XLogRegisterBufData(0, delta, sizeof(delta));
-	position = XLogInsert(RM_GENERIC_ID, 0);
-	PageSetLSN((Page) page, position);
+	return (Mark){(uint16) layers, (uint16) ~layers};
 }
 
 static void
 change_block(const OpenPage *open, uint32 slot, const uint8 *block)
 {
-	bool logged = RelationNeedsWAL(open->index);
+	uint16 check = block_check(block, open->salt);
+	BfPageChange changes[] = {{&open->page->checks[slot], &check, sizeof(check)},
+							  {open->page->blocks[slot], block, BF_BLOCK_BYTES}};
 
-	if (logged && !BF_KNOWN_GENERIC_WAL)
-	{
-		GenericXLogState *record = GenericXLogStart(open->index);
-
-		put_block((DataPage *) GenericXLogRegisterBuffer(record, open->buffer, 0), slot,
-				  block, open->salt);
-		GenericXLogFinish(record);
-		return;
-	}
-	START_CRIT_SECTION();
-	put_block(open->page, slot, block, open->salt);
-	MarkBufferDirty(open->buffer);
-	if (logged)
-		log_block(open, slot);
-	END_CRIT_SECTION();
+	bf_change_page(open->index, open->buffer, changes, lengthof(changes));
 }
 
 /* Returns whether the bits were set before. */
@@ -228,10 +167,10 @@ bf_raise_mark(Relation index, const BfLayer *layer, uint64 hash, int mark)
 
 	if (checked_mark(&open) < mark)
 	{
-		GenericXLogState *record = GenericXLogStart(index);
+		Mark raised = make_mark(mark);
 
-		set_mark((DataPage *) GenericXLogRegisterBuffer(record, open.buffer, 0), mark);
-		GenericXLogFinish(record);
+		bf_change_page(index, open.buffer,
+					   &(BfPageChange){&open.page->mark, &raised, sizeof(raised)}, 1);
 	}
 	UnlockReleaseBuffer(open.buffer);
 }
@@ -254,26 +193,6 @@ bf_read_page(Relation index, const BfLayer *layer, BlockNumber page, BfTally *ta
 	UnlockReleaseBuffer(open.buffer);
 }
 
-/* Only a build, or the holder of the growth lock, extends an index. */
-void
-bf_put_page(Relation index, ForkNumber fork, BlockNumber number, BlockNumber existing,
-			const char *contents)
-{
-	Buffer buffer = ReadBufferExtended(index, fork, number < existing ? number : P_NEW,
-									   RBM_ZERO_AND_LOCK, NULL);
-
-	/* The file is shorter than the metapage says. */
-	if (BufferGetBlockNumber(buffer) != number)
-		bf_damaged_page(index, BufferGetBlockNumber(buffer));
-	START_CRIT_SECTION();
-	memcpy(BufferGetPage(buffer), contents, BLCKSZ);
-	MarkBufferDirty(buffer);
-	if (RelationNeedsWAL(index) || fork == INIT_FORKNUM)
-		log_newpage_buffer(buffer, true);
-	END_CRIT_SECTION();
-	UnlockReleaseBuffer(buffer);
-}
-
 void
 bf_write_pages(Relation index, ForkNumber fork, const BfLayer *layer, BlockNumber first,
 			   BlockNumber count, const uint8 *blocks)
@@ -283,10 +202,9 @@ bf_write_pages(Relation index, ForkNumber fork, const BfLayer *layer, BlockNumbe
 	PGAlignedBlock image;
 	DataPage *page = (DataPage *) image.data;
 
-	/* With no free space, neither a page image nor replay leaves anything out. */
-	PageInit(image.data, BLCKSZ, 0);
-	((PageHeader) image.data)->pd_lower = BLCKSZ;
-	set_mark(page, 1);
+	memset(page, 0, sizeof(DataPage));
+	bf_set_page_header(image.data, BLCKSZ);
+	page->mark = make_mark(1);
 
 	for (BlockNumber i = 0; i < count; i++)
 	{
@@ -295,10 +213,13 @@ bf_write_pages(Relation index, ForkNumber fork, const BfLayer *layer, BlockNumbe
 
 		CHECK_FOR_INTERRUPTS();
 		for (uint32 slot = 0; slot < BF_PAGE_BLOCKS; slot++)
-			put_block(page, slot,
-					  blocks ? blocks + i * BF_PAGE_BYTES + slot * BF_BLOCK_BYTES
-							 : empty,
-					  salt);
+		{
+			const uint8 *block =
+				blocks ? blocks + i * BF_PAGE_BYTES + slot * BF_BLOCK_BYTES : empty;
+
+			memcpy(page->blocks[slot], block, BF_BLOCK_BYTES);
+			page->checks[slot] = block_check(block, salt);
+		}
 		bf_put_page(index, fork, number, existing, image.data);
 	}
 }

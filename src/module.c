@@ -5,7 +5,7 @@
 #include "postgres.h"
 
 #include "core/kernels/kernel.h"
-#include "plan/gate.h"
+#include "plan/gate/gate.h"
 #include "type/probe/lookahead.h"
 
 #include "utils/builtins.h"

@@ -73,7 +73,7 @@ spool_batch(Build *build)
 	{
 		if (round > 0)
 			bf_kernel->mix(build->batch, build->batched, build->batch);
-		bf_spool_add(build->spool, build->batch, build->batched);
+		bf_build_spool_add(build->spool, build->batch, build->batched);
 	}
 	build->rows += build->batched;
 	build->batched = 0;
@@ -131,9 +131,9 @@ write_layer(Relation index, const BfLayer *layer, Build *build)
 			CHECK_FOR_INTERRUPTS();
 			memset(blocks + page * BF_PAGE_BYTES, 0, BF_PAGE_BYTES);
 		}
-		bf_spool_fill(build->spool, layer, done * BF_PAGE_BLOCKS,
-					  window * BF_PAGE_BLOCKS, blocks);
-		bf_write_pages(index, MAIN_FORKNUM, layer, done, window, blocks);
+		bf_build_spool_fill(build->spool, layer, done * BF_PAGE_BLOCKS,
+							window * BF_PAGE_BLOCKS, blocks);
+		bf_write_layer_pages(index, MAIN_FORKNUM, layer, done, window, blocks);
 		pgstat_progress_update_param(PROGRESS_SCAN_BLOCKS_DONE, done + window);
 	}
 }
@@ -147,7 +147,7 @@ bf_index_build(Relation table, Relation index, IndexInfo *info)
 	MemoryContext caller = MemoryContextSwitchTo(context);
 	BfHost host = bf_host(context);
 	Build build = {.hasher = bf_column_hasher(index, NULL),
-				   .spool = bf_spool_create(memory_share(2))};
+				   .spool = bf_build_spool_create(memory_share(2))};
 	BfMeta meta = {.key = build.hasher->key, .target = bf_index_build_rate(index)};
 
 	/* The error rate alone decides how many blocks a key takes. */
@@ -167,7 +167,7 @@ bf_index_build(Relation table, Relation index, IndexInfo *info)
 		first_capacity(bf_index_capacity(index), bf_distinct_count(&build.distinct)));
 	write_layer(index, &meta.layers[0], &build);
 
-	bf_spool_close(build.spool);
+	bf_build_spool_close(build.spool);
 	MemoryContextSwitchTo(caller);
 	MemoryContextDelete(context);
 	return result;
@@ -182,6 +182,6 @@ bf_index_build_empty(Relation index)
 
 	bf_describe_index_key(&meta.key, index);
 	begin_fork(index, INIT_FORKNUM, &meta, BF_STARTING_CAPACITY);
-	bf_write_pages(index, INIT_FORKNUM, &meta.layers[0], 0,
-				   bf_layer_pages(&meta.layers[0]), NULL);
+	bf_write_layer_pages(index, INIT_FORKNUM, &meta.layers[0], 0,
+						 bf_layer_pages(&meta.layers[0]), NULL);
 }

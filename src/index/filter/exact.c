@@ -79,18 +79,18 @@ compare(BfLookup *lookup, const Operand *operand, BfKeyValue value)
 }
 
 bool
-bf_table_contains(const BfTarget *target, Datum key, Oid type)
+bf_table_contains(const BfResolvedIndex *resolved, Datum key, Oid type)
 {
-	const BfKeyValue *values = bf_split_key(target, key, type);
+	const BfKeyValue *values = bf_split_key(resolved, key, type);
 	BfLookup lookup;
 
-	bf_begin_lookup(&lookup, target);
-	for (int i = 0; i < target->columns; i++)
+	bf_begin_lookup(&lookup, resolved);
+	for (int i = 0; i < resolved->columns; i++)
 	{
-		Operand column = {.sql = psprintf(BF_COLUMN_PREFIX "%d", i),
-						  .type = target->column_types[i],
-						  .codes =
-							  bf_column_codes(&target->key.type, target->columns, i)};
+		Operand column = {
+			.sql = psprintf(BF_COLUMN_PREFIX "%d", i),
+			.type = resolved->column_types[i],
+			.codes = bf_column_codes(&resolved->key.type, resolved->columns, i)};
 
 		compare(&lookup, &column, values[i]);
 	}

@@ -5,9 +5,10 @@
 #ifndef BF_EXACT_H
 #define BF_EXACT_H
 
-#include "index/filter/target.h"
+#include "index/filter/resolve.h"
 
-/* The key must have been hashed for the target, which shows that its type fits. */
-extern bool bf_table_contains(const BfTarget *target, Datum key, Oid type);
+/* The key must have been hashed for the resolved index, which shows that its type fits.
+ */
+extern bool bf_table_contains(const BfResolvedIndex *resolved, Datum key, Oid type);
 
 #endif

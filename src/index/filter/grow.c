@@ -105,7 +105,7 @@ take_step(Relation index, BfMeta *meta)
 		next->screened = (uint16) (rate * PG_UINT16_MAX);
 	}
 	pages = Min(step_pages(full, next), bf_layer_pages(next) - meta->prepared_pages);
-	bf_write_pages(index, MAIN_FORKNUM, next, meta->prepared_pages, pages, NULL);
+	bf_write_layer_pages(index, MAIN_FORKNUM, next, meta->prepared_pages, pages, NULL);
 	meta->prepared_pages += pages;
 	if (meta->prepared_pages == bf_layer_pages(next))
 	{

@@ -31,7 +31,7 @@ make_inserter(Relation index, MemoryContext statement)
 		AllocSetContextCreate(statement, "bloomfilter insert", ALLOCSET_DEFAULT_SIZES);
 	MemoryContextSwitchTo(caller);
 
-	if (inserter->hasher != NULL && !bf_live_has_key(index, &inserter->hasher->key))
+	if (inserter->hasher != NULL && !bf_live_hashes_as(index, &inserter->hasher->key))
 		inserter->hasher = NULL;
 	return inserter;
 }

@@ -28,10 +28,10 @@
 #include "utils/lsyscache.h"
 #include "utils/snapmgr.h"
 
-/* What has been measured of a target's filters. */
+/* What has been measured of a resolved index's filters. */
 typedef struct Figures
 {
-	const BfTarget *target;
+	const BfResolvedIndex *resolved;
 	BfFilter sum; /* the layers, with no data */
 	BfStats total;
 	BfStats route; /* of the filters that a key is probed in together */
@@ -44,10 +44,10 @@ typedef struct Figures
 	bool reindex_would_pay;
 } Figures;
 
-/* The union of a target's filters so far. */
+/* The union of a resolved index's filters so far. */
 typedef struct Copy
 {
-	const BfTarget *target;
+	const BfResolvedIndex *resolved;
 	BfHost host;
 	BfFilter all;
 	BfUnion united;
@@ -64,12 +64,12 @@ read_filter(Relation index)
 
 /* With no layer yet.  The target is that of the options until a filter has its own. */
 static void
-describe_filter(BfFilter *filter, const BfTarget *target)
+describe_filter(BfFilter *filter, const BfResolvedIndex *resolved)
 {
-	Relation index = index_open(target->index, NoLock);
+	Relation index = index_open(resolved->index, NoLock);
 
 	bf_init(filter, &bf_blocked_kind, bf_index_options(index).error_rate);
-	filter->key_type = target->key.type;
+	filter->key_type = resolved->key.type;
 	index_close(index, NoLock);
 }
 
@@ -114,7 +114,7 @@ measure_filter(Relation index, void *state)
 	survey = bf_sample_index(index, &meta, BF_SURVEY_PAGES);
 	figures->sampled_keys += survey.keys;
 	figures->stale_keys += meta.stale_keys;
-	figures->own_filter_works |= RelationGetRelid(index) == figures->target->index;
+	figures->own_filter_works |= RelationGetRelid(index) == figures->resolved->index;
 	figures->reindex_would_pay |= bf_reason_to_reindex(index, &meta, survey) != NULL;
 }
 
@@ -136,26 +136,28 @@ measure_route(BfWalk *walk, int route)
 
 /* Returns false after a refusal below ERROR. */
 static bool
-measure(Figures *figures, BfTarget *target, Oid named, int level)
+measure(Figures *figures, BfResolvedIndex *resolved, Oid named, int level)
 {
-	BfWalk walk = {
-		.target = target, .level = level, .visit = measure_filter, .state = figures};
+	BfWalk walk = {.resolved = resolved,
+				   .level = level,
+				   .visit = measure_filter,
+				   .state = figures};
 	bool readable = true;
 
-	if (!bf_open_target(target, named, BF_READ_FIGURES, level))
+	if (!bf_resolve_index(resolved, named, BF_READ_FIGURES, level))
 		return false;
-	*figures = (Figures){.target = target};
-	describe_filter(&figures->sum, target);
+	*figures = (Figures){.resolved = resolved};
+	describe_filter(&figures->sum, resolved);
 
-	if (target->router == NULL)
+	if (resolved->router == NULL)
 		readable = measure_route(&walk, BF_WHOLE_TABLE);
-	for (int route = 0; readable && route < bf_partition_routes(target); route++)
+	for (int route = 0; readable && route < bf_partition_routes(resolved); route++)
 		readable = measure_route(&walk, route);
 
 	/* A partitioned index has no filter of its own to rebuild. */
 	figures->reindex_would_pay |=
-		!figures->own_filter_works && get_rel_relkind(target->index) == RELKIND_INDEX;
-	bf_close_target(target);
+		!figures->own_filter_works && get_rel_relkind(resolved->index) == RELKIND_INDEX;
+	bf_unlock_resolved(resolved);
 	return readable;
 }
 
@@ -163,10 +165,10 @@ BF_SQL_FUNCTION(bf_sql_index_info);
 Datum
 bf_sql_index_info(PG_FUNCTION_ARGS)
 {
-	BfTarget target = {0};
+	BfResolvedIndex resolved = {0};
 	Figures figures;
 
-	if (!measure(&figures, &target, PG_GETARG_OID(0), ERROR))
+	if (!measure(&figures, &resolved, PG_GETARG_OID(0), ERROR))
 		pg_unreachable();
 	return bf_info_row(fcinfo, &figures.sum, figures.total, figures.bytes);
 }
@@ -186,7 +188,7 @@ static void
 put_upkeep_row(const ReturnSetInfo *result, const Figures *figures)
 {
 	Datum values[] = {
-		ObjectIdGetDatum(figures->target->index),
+		ObjectIdGetDatum(figures->resolved->index),
 		Float8GetDatum(figures->stale_keys / Max(figures->sampled_keys, 1)),
 		BoolGetDatum(figures->reindex_would_pay),
 		CStringGetTextDatum(bf_key_type_name(figures->sum.key_type.codes)),
@@ -207,22 +209,22 @@ BF_SQL_FUNCTION(bf_sql_index_upkeep);
 Datum
 bf_sql_index_upkeep(PG_FUNCTION_ARGS)
 {
-	BfTarget target = {0};
+	BfResolvedIndex resolved = {0};
 	Figures figures;
 
 	InitMaterializedSRF(fcinfo, 0);
-	if (measure(&figures, &target, PG_GETARG_OID(0), DEBUG1))
+	if (measure(&figures, &resolved, PG_GETARG_OID(0), DEBUG1))
 		put_upkeep_row((ReturnSetInfo *) fcinfo->resultinfo, &figures);
 	return (Datum) 0;
 }
 
 static void
-refuse_snapshot(const BfTarget *target)
+refuse_snapshot(const BfResolvedIndex *resolved)
 {
 	ereport(
 		ERROR, errcode(ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE),
 		errmsg("bloomfilter index \"%s\" does not cover all rows of its table",
-			   get_rel_name(target->index)),
+			   get_rel_name(resolved->index)),
 		errdetail(
 			"It is invalid or newer than this transaction can use, or a partition or child has no such index."),
 		errhint("Build the filter from the rows with bloom_agg."));
@@ -246,8 +248,8 @@ copy_layers(BfFilter *copy, Relation index, const BfHost *host)
 					errdetail("A value is at most %d MB.", BF_MAX_MEGABYTES));
 		bf_check(status);
 		for (BlockNumber page = 0; page < bf_layer_pages(&meta.layers[i]); page++)
-			bf_read_page(index, &meta.layers[i], page, NULL,
-						 copy->layers[i].data + page * BF_PAGE_BYTES);
+			bf_read_layer_page(index, &meta.layers[i], page, NULL,
+							   copy->layers[i].data + page * BF_PAGE_BYTES);
 	}
 }
 
@@ -258,14 +260,14 @@ copy_filter(Relation index, void *state)
 	BfFilter partition;
 
 	if (index == NULL || !bf_live_is_complete(index))
-		refuse_snapshot(copy->target);
+		refuse_snapshot(copy->resolved);
 	if (copy->filters++ == 0)
 	{
 		copy_layers(&copy->all, index, &copy->host);
 		bf_union_init(&copy->united, &copy->all, &copy->host);
 		return;
 	}
-	describe_filter(&partition, copy->target);
+	describe_filter(&partition, copy->resolved);
 	copy_layers(&partition, index, &copy->host);
 	bf_check(bf_unite(&copy->united, &partition));
 	bf_release(&partition, &copy->host);
@@ -275,16 +277,16 @@ BF_SQL_FUNCTION(bf_sql_index_snapshot);
 Datum
 bf_sql_index_snapshot(PG_FUNCTION_ARGS)
 {
-	BfTarget target = {0};
-	Copy copy = {.target = &target, .host = bf_host(CurrentMemoryContext)};
+	BfResolvedIndex resolved = {0};
+	Copy copy = {.resolved = &resolved, .host = bf_host(CurrentMemoryContext)};
 	BfWalk walk = {
-		.target = &target, .level = ERROR, .visit = copy_filter, .state = &copy};
+		.resolved = &resolved, .level = ERROR, .visit = copy_filter, .state = &copy};
 	Datum value;
 
-	bf_open_target(&target, PG_GETARG_OID(0), BF_READ_KEYS, ERROR);
-	describe_filter(&copy.all, &target);
+	bf_resolve_index(&resolved, PG_GETARG_OID(0), BF_READ_KEYS, ERROR);
+	describe_filter(&copy.all, &resolved);
 	bf_walk_route(&walk, BF_WHOLE_TABLE);
-	bf_close_target(&target);
+	bf_unlock_resolved(&resolved);
 	if (copy.filters > 1)
 		bf_warn_if_over_target(&copy.all, bf_union_error_rate(&copy.united));
 

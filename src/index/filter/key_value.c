@@ -85,13 +85,13 @@ bf_split_row(BfKeyValue row, int fields)
 }
 
 BfKeyValue *
-bf_split_key(const BfTarget *target, Datum key, Oid type)
+bf_split_key(const BfResolvedIndex *resolved, Datum key, Oid type)
 {
 	BfKeyValue *whole = palloc(sizeof(BfKeyValue));
 
 	*whole = (BfKeyValue){.datum = key, .type = getBaseType(type)};
-	if (target->columns == 1)
+	if (resolved->columns == 1)
 		return whole;
-	return bf_split_row(bf_read_as(*whole, RECORDOID, target->key.type.codes),
-						target->columns);
+	return bf_split_row(bf_read_as(*whole, RECORDOID, resolved->key.type.codes),
+						resolved->columns);
 }

@@ -7,7 +7,7 @@
 #ifndef BF_KEY_VALUE_H
 #define BF_KEY_VALUE_H
 
-#include "index/filter/target.h"
+#include "index/filter/resolve.h"
 
 /* A key, or one of its fields. */
 typedef struct BfKeyValue
@@ -18,7 +18,7 @@ typedef struct BfKeyValue
 } BfKeyValue;
 
 /* A value for each column of the index. */
-extern BfKeyValue *bf_split_key(const BfTarget *target, Datum key, Oid type);
+extern BfKeyValue *bf_split_key(const BfResolvedIndex *resolved, Datum key, Oid type);
 extern BfKeyValue *bf_split_row(BfKeyValue row, int fields);
 
 /*

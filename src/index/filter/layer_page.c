@@ -176,8 +176,8 @@ bf_raise_mark(Relation index, const BfLayer *layer, uint64 hash, int mark)
 }
 
 void
-bf_read_page(Relation index, const BfLayer *layer, BlockNumber page, BfTally *tally,
-			 uint8 *copy)
+bf_read_layer_page(Relation index, const BfLayer *layer, BlockNumber page,
+				   BfTally *tally, uint8 *copy)
 {
 	OpenPage open;
 
@@ -194,8 +194,8 @@ bf_read_page(Relation index, const BfLayer *layer, BlockNumber page, BfTally *ta
 }
 
 void
-bf_write_pages(Relation index, ForkNumber fork, const BfLayer *layer, BlockNumber first,
-			   BlockNumber count, const uint8 *blocks)
+bf_write_layer_pages(Relation index, ForkNumber fork, const BfLayer *layer,
+					 BlockNumber first, BlockNumber count, const uint8 *blocks)
 {
 	static const uint8 empty[BF_BLOCK_BYTES];
 	BlockNumber existing = RelationGetNumberOfBlocksInFork(index, fork);

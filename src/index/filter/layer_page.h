@@ -45,11 +45,12 @@ extern bool bf_set_block(Relation index, const BfLayer *layer, uint64 hash, int 
 extern void bf_raise_mark(Relation index, const BfLayer *layer, uint64 hash, int mark);
 
 /* Adds a page's blocks to the tally, or copies them, or both. */
-extern void bf_read_page(Relation index, const BfLayer *layer, BlockNumber page,
-						 BfTally *tally, uint8 *copy);
+extern void bf_read_layer_page(Relation index, const BfLayer *layer, BlockNumber page,
+							   BfTally *tally, uint8 *copy);
 
 /* Writes whole pages of a layer from these blocks, or with no bit set if NULL. */
-extern void bf_write_pages(Relation index, ForkNumber fork, const BfLayer *layer,
-						   BlockNumber first, BlockNumber count, const uint8 *blocks);
+extern void bf_write_layer_pages(Relation index, ForkNumber fork, const BfLayer *layer,
+								 BlockNumber first, BlockNumber count,
+								 const uint8 *blocks);
 
 #endif

@@ -12,7 +12,7 @@ extern bool bf_live_is_complete(Relation index);
 
 /* Whether the index was built from keys hashed as this says.  It must be complete. */
 static inline bool
-bf_live_has_key(Relation index, const BfIndexKey *key)
+bf_live_hashes_as(Relation index, const BfIndexKey *key)
 {
 	return bf_same_index_key(&bf_cached_meta(index)->key, key);
 }

@@ -43,15 +43,15 @@ static dlist_head saved_plans = DLIST_STATIC_INIT(saved_plans);
 static int saved_plan_count;
 
 void
-bf_begin_lookup(BfLookup *lookup, const BfTarget *target)
+bf_begin_lookup(BfLookup *lookup, const BfResolvedIndex *resolved)
 {
-	lookup->index = target->index;
-	lookup->custom_plan = bf_routes_among_more_than(target, FEW_PARTITIONS);
-	lookup->parameters = makeParamList(target->key.type.length);
+	lookup->index = resolved->index;
+	lookup->custom_plan = bf_routes_among_more_than(resolved, FEW_PARTITIONS);
+	lookup->parameters = makeParamList(resolved->key.type.length);
 	lookup->parameters->numParams = 0;
 	initStringInfo(&lookup->sql);
-	appendStringInfo(&lookup->sql, "SELECT FROM %s WHERE %s", target->table_name,
-					 target->partial ? PREDICATE_NAME : "true");
+	appendStringInfo(&lookup->sql, "SELECT FROM %s WHERE %s", resolved->table_name,
+					 resolved->partial ? PREDICATE_NAME : "true");
 }
 
 int

@@ -8,7 +8,7 @@
 #ifndef BF_LOOKUP_H
 #define BF_LOOKUP_H
 
-#include "index/filter/target.h"
+#include "index/filter/resolve.h"
 
 #include "lib/stringinfo.h"
 #include "nodes/params.h"
@@ -24,7 +24,7 @@ typedef struct BfLookup
 } BfLookup;
 
 /* Begins a query for any row that the index covers. */
-extern void bf_begin_lookup(BfLookup *lookup, const BfTarget *target);
+extern void bf_begin_lookup(BfLookup *lookup, const BfResolvedIndex *resolved);
 
 /* Returns the parameter's number.  There is room for one for each field of the key. */
 extern int bf_add_parameter(BfLookup *lookup, Oid type, Datum value, bool isnull);

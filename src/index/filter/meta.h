@@ -6,7 +6,7 @@
 #define BF_META_H
 
 #include "core/filter.h"
-#include "index/filter/index_key.h"
+#include "index/filter/columns.h"
 #include "index/page.h"
 
 /* Whether inserts have left rows out: see incomplete.c.  The numbers are stored. */

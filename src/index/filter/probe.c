@@ -7,7 +7,7 @@
 #include "index/filter/exact.h"
 #include "index/filter/live.h"
 #include "index/filter/router.h"
-#include "index/filter/target_cache.h"
+#include "index/filter/resolve_cache.h"
 #include "key/array.h"
 
 #include "access/relation.h"
@@ -27,7 +27,7 @@ typedef struct ProbeSite
 } ProbeSite;
 
 static ProbeSite *
-get_site(FunctionCallInfo fcinfo, const BfTarget *target, bool is_array)
+get_site(FunctionCallInfo fcinfo, const BfResolvedIndex *resolved, bool is_array)
 {
 	ProbeSite *site = fcinfo->flinfo->fn_extra;
 
@@ -38,8 +38,8 @@ get_site(FunctionCallInfo fcinfo, const BfTarget *target, bool is_array)
 		fcinfo->flinfo->fn_extra = site;
 	}
 	if (site->bound == NULL ||
-		!bf_key_type_equal(&site->bound->key_type, &target->key.type))
-		site->bound = bf_bind_key(&site->argument.key, &target->key.type, (Datum) 0);
+		!bf_key_type_equal(&site->bound->key_type, &resolved->key.type))
+		site->bound = bf_bind_key(&site->argument.key, &resolved->key.type, (Datum) 0);
 	return site;
 }
 
@@ -73,9 +73,10 @@ probe_filters(const BfFilters *filters, const uint64_t *hashes, size_t count,
 		memset(found, true, count);
 }
 
-/* Also gives the target that answered. */
+/* Also gives the resolved index that answered. */
 static pg_attribute_always_inline bool
-might_contain(FunctionCallInfo fcinfo, bool is_array, Datum key, BfTarget **target)
+might_contain(FunctionCallInfo fcinfo, bool is_array, Datum key,
+			  BfResolvedIndex **resolved)
 {
 	const BfFilters *filters = NULL;
 	uint8_t found = false;
@@ -86,12 +87,12 @@ might_contain(FunctionCallInfo fcinfo, bool is_array, Datum key, BfTarget **targ
 		const ProbeSite *site;
 		int route = BF_WHOLE_TABLE;
 
-		*target = bf_target(PG_GETARG_OID(0));
-		site = get_site(fcinfo, *target, is_array);
+		*resolved = bf_resolve_cached(PG_GETARG_OID(0));
+		site = get_site(fcinfo, *resolved, is_array);
 		hash = bf_hash_key(site->bound->reader, key);
-		if ((*target)->router != NULL)
-			route = bf_route(*target, key, site->argument.key.type);
-		filters = bf_lock_route(*target, route, attempt);
+		if ((*resolved)->router != NULL)
+			route = bf_route(*resolved, key, site->argument.key.type);
+		filters = bf_lock_route(*resolved, route, attempt);
 	}
 	probe_filters(filters, &hash, 1, &found);
 	return found;
@@ -101,9 +102,9 @@ BF_SQL_FUNCTION(bf_sql_index_might_contain);
 Datum
 bf_sql_index_might_contain(PG_FUNCTION_ARGS)
 {
-	BfTarget *target;
+	BfResolvedIndex *resolved;
 
-	PG_RETURN_BOOL(might_contain(fcinfo, false, PG_GETARG_DATUM(1), &target));
+	PG_RETURN_BOOL(might_contain(fcinfo, false, PG_GETARG_DATUM(1), &resolved));
 }
 
 BF_SQL_FUNCTION(bf_sql_index_contains);
@@ -111,12 +112,12 @@ Datum
 bf_sql_index_contains(PG_FUNCTION_ARGS)
 {
 	Datum key = PG_GETARG_DATUM(1);
-	BfTarget *target;
+	BfResolvedIndex *resolved;
 
-	if (!might_contain(fcinfo, false, key, &target))
+	if (!might_contain(fcinfo, false, key, &resolved))
 		PG_RETURN_BOOL(false);
 	PG_RETURN_BOOL(bf_table_contains(
-		target, key, get_site(fcinfo, target, false)->argument.key.type));
+		resolved, key, get_site(fcinfo, resolved, false)->argument.key.type));
 }
 
 static void
@@ -142,7 +143,7 @@ probe_one_by_one(FunctionCallInfo fcinfo, ArrayType *keys, uint8_t *found)
 	MemoryContext scratch = AllocSetContextCreate(
 		CurrentMemoryContext, "bloomfilter key", ALLOCSET_DEFAULT_SIZES);
 	MemoryContext caller = MemoryContextSwitchTo(scratch);
-	BfTarget *target;
+	BfResolvedIndex *resolved;
 	Datum key;
 	bool isnull;
 
@@ -150,25 +151,26 @@ probe_one_by_one(FunctionCallInfo fcinfo, ArrayType *keys, uint8_t *found)
 	{
 		CHECK_FOR_INTERRUPTS();
 		if (!isnull)
-			*found++ = might_contain(fcinfo, true, key, &target);
+			*found++ = might_contain(fcinfo, true, key, &resolved);
 		MemoryContextReset(scratch);
 	}
 	MemoryContextSwitchTo(caller);
 	MemoryContextDelete(scratch);
 }
 
-/* The filters that all keys are probed in, or NULL if the target routes each one. */
+/* The filters that all keys are probed in, or NULL if the resolved index routes each
+ * one. */
 static const BfFilters *
-lock_common_filters(Oid named, BfTarget **target)
+lock_common_filters(Oid named, BfResolvedIndex **resolved)
 {
 	const BfFilters *filters = NULL;
 
 	for (int attempt = 0; filters == NULL; attempt++)
 	{
-		*target = bf_target(named);
-		if ((*target)->router != NULL)
+		*resolved = bf_resolve_cached(named);
+		if ((*resolved)->router != NULL)
 			break;
-		filters = bf_lock_route(*target, BF_WHOLE_TABLE, attempt);
+		filters = bf_lock_route(*resolved, BF_WHOLE_TABLE, attempt);
 	}
 	return filters;
 }
@@ -177,9 +179,9 @@ BF_SQL_FUNCTION(bf_sql_index_might_contain_each);
 Datum
 bf_sql_index_might_contain_each(PG_FUNCTION_ARGS)
 {
-	BfTarget *target;
-	const BfFilters *filters = lock_common_filters(PG_GETARG_OID(0), &target);
-	ProbeSite *site = get_site(fcinfo, target, true);
+	BfResolvedIndex *resolved;
+	const BfFilters *filters = lock_common_filters(PG_GETARG_OID(0), &resolved);
+	ProbeSite *site = get_site(fcinfo, resolved, true);
 	ArrayType *answers;
 	BfKeyArray keys;
 

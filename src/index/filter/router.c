@@ -105,24 +105,24 @@ bf_make_router(Relation table, Relation index)
 }
 
 int
-bf_partition_routes(const BfTarget *target)
+bf_partition_routes(const BfResolvedIndex *resolved)
 {
-	return target->router ? target->router->partition_count : 0;
+	return resolved->router ? resolved->router->partition_count : 0;
 }
 
 Oid
-bf_route_partition(const BfTarget *target, int route)
+bf_route_partition(const BfResolvedIndex *resolved, int route)
 {
-	Assert(route >= 0 && route < bf_partition_routes(target));
-	return target->router->partitions[route];
+	Assert(route >= 0 && route < bf_partition_routes(resolved));
+	return resolved->router->partitions[route];
 }
 
 /* Subpartitions cannot be counted without a lock, so they are taken to be many. */
 bool
-bf_routes_among_more_than(const BfTarget *target, int tables)
+bf_routes_among_more_than(const BfResolvedIndex *resolved, int tables)
 {
-	return target->router != NULL && (target->router->partition_count > tables ||
-									  target->router->has_subpartitions);
+	return resolved->router != NULL && (resolved->router->partition_count > tables ||
+										resolved->router->has_subpartitions);
 }
 
 /* Returns false if the value is not an integer that the type can hold. */
@@ -157,13 +157,15 @@ convert_integer(BfKeyValue value, Oid type, Datum *converted)
 
 /* A partition key's functions take only the column's own type. */
 static bool
-column_value(const BfTarget *target, int column, BfKeyValue value, Datum *datum)
+column_value(const BfResolvedIndex *resolved, int column, BfKeyValue value,
+			 Datum *datum)
 {
-	Oid type = target->column_types[column];
+	Oid type = resolved->column_types[column];
 
 	if (!value.isnull)
-		value = bf_read_as(value, type,
-						   bf_column_codes(&target->key.type, target->columns, column));
+		value =
+			bf_read_as(value, type,
+					   bf_column_codes(&resolved->key.type, resolved->columns, column));
 	*datum = value.datum;
 	return !value.isnull && (value.type == type || convert_integer(value, type, datum));
 }
@@ -192,15 +194,15 @@ find_partition(BfRouter *router, Datum *values)
 }
 
 int
-bf_route(const BfTarget *target, Datum key, Oid type)
+bf_route(const BfResolvedIndex *resolved, Datum key, Oid type)
 {
-	BfRouter *router = target->router;
-	const BfKeyValue *fields = bf_split_key(target, key, type);
+	BfRouter *router = resolved->router;
+	const BfKeyValue *fields = bf_split_key(resolved, key, type);
 	Datum values[PARTITION_MAX_KEYS] = {0};
 	int place;
 
 	for (int i = 0; i < router->key_count; i++)
-		if (!column_value(target, router->columns[i], fields[router->columns[i]],
+		if (!column_value(resolved, router->columns[i], fields[router->columns[i]],
 						  &values[i]))
 			return BF_WHOLE_TABLE;
 	place = find_partition(router, values);

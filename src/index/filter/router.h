@@ -8,7 +8,7 @@
 #ifndef BF_ROUTER_H
 #define BF_ROUTER_H
 
-#include "index/filter/target.h"
+#include "index/filter/resolve.h"
 
 /*
  * A route is the set of tables that a key is looked for in.  It is one of these, or
@@ -20,14 +20,14 @@
 /* Returns NULL if the index cannot be routed.  It opens no partition. */
 extern BfRouter *bf_make_router(Relation table, Relation index);
 
-/* The route of a key that has been hashed for a target with a router. */
-extern int bf_route(const BfTarget *target, Datum key, Oid type);
+/* The route of a key that has been hashed for a resolved index with a router. */
+extern int bf_route(const BfResolvedIndex *resolved, Datum key, Oid type);
 
 /* How many partitions a key can be routed to: none without a router. */
-extern int bf_partition_routes(const BfTarget *target);
-extern Oid bf_route_partition(const BfTarget *target, int route);
+extern int bf_partition_routes(const BfResolvedIndex *resolved);
+extern Oid bf_route_partition(const BfResolvedIndex *resolved, int route);
 
-/* Whether the target has a router, and more than this many descendants. */
-extern bool bf_routes_among_more_than(const BfTarget *target, int tables);
+/* Whether the resolved index has a router, and more than this many descendants. */
+extern bool bf_routes_among_more_than(const BfResolvedIndex *resolved, int tables);
 
 #endif

@@ -18,7 +18,7 @@ bf_sample_layer(Relation index, const BfLayer *layer, BlockNumber first,
 
 	pages = Min(pages, bf_layer_pages(layer) - first);
 	for (BlockNumber page = first; page < first + pages; page++)
-		bf_read_page(index, layer, page, &tally, NULL);
+		bf_read_layer_page(index, layer, page, &tally, NULL);
 	scale = (double) bf_layer_pages(layer) / pages;
 	tally.bits_set = (uint64) llround((double) tally.bits_set * scale);
 	tally.weight *= scale;

@@ -42,7 +42,7 @@ typedef struct Window
 } Window;
 
 BfBuildSpool *
-bf_spool_create(Size memory)
+bf_build_spool_create(Size memory)
 {
 	BfBuildSpool *spool = palloc0(sizeof(BfBuildSpool));
 
@@ -57,7 +57,7 @@ bf_spool_create(Size memory)
 }
 
 void
-bf_spool_close(BfBuildSpool *spool)
+bf_build_spool_close(BfBuildSpool *spool)
 {
 	for (Part *part = spool->parts; part < spool->parts + PARTS; part++)
 		if (part->file != NULL)
@@ -85,7 +85,7 @@ make_room(BfBuildSpool *spool, Part *part)
 }
 
 void
-bf_spool_add(BfBuildSpool *spool, const uint64_t *hashes, size_t count)
+bf_build_spool_add(BfBuildSpool *spool, const uint64_t *hashes, size_t count)
 {
 	for (size_t i = 0; i < count; i++)
 	{
@@ -135,8 +135,8 @@ fill_from_part(const Window *window, const Part *part)
 }
 
 void
-bf_spool_fill(BfBuildSpool *spool, const BfLayer *layer, uint32 first, uint32 count,
-			  uint8 *blocks)
+bf_build_spool_fill(BfBuildSpool *spool, const BfLayer *layer, uint32 first,
+					uint32 count, uint8 *blocks)
 {
 	Window window = {layer, first, count, blocks};
 	uint64 all = bf_block_count(layer);

@@ -13,14 +13,15 @@
 typedef struct BfBuildSpool BfBuildSpool;
 
 /* Holds about this many bytes in the current memory context, and the rest in files. */
-extern BfBuildSpool *bf_spool_create(Size memory);
-extern void bf_spool_close(BfBuildSpool *spool);
+extern BfBuildSpool *bf_build_spool_create(Size memory);
+extern void bf_build_spool_close(BfBuildSpool *spool);
 
 /* Each hash stands for one block: give a key's remixed hashes too. */
-extern void bf_spool_add(BfBuildSpool *spool, const uint64_t *hashes, size_t count);
+extern void bf_build_spool_add(BfBuildSpool *spool, const uint64_t *hashes,
+							   size_t count);
 
 /* Sets the bits in a range of the layer's blocks, of which the first is at `blocks`. */
-extern void bf_spool_fill(BfBuildSpool *spool, const BfLayer *layer, uint32 first,
-						  uint32 count, uint8 *blocks);
+extern void bf_build_spool_fill(BfBuildSpool *spool, const BfLayer *layer, uint32 first,
+								uint32 count, uint8 *blocks);
 
 #endif

@@ -14,7 +14,7 @@
 #include "miscadmin.h"
 #include "utils/memutils.h"
 
-/* A walk, with the target's relations open. */
+/* A walk, with the resolved index's relations open. */
 typedef struct Walker
 {
 	BfWalk *walk;
@@ -46,21 +46,21 @@ is_alike(const Walker *walker, Relation table, Relation index)
 		bf_attrmap_by_name(RelationGetDescr(table), RelationGetDescr(walker->table)));
 }
 
-/* A descendant's usable index of the target's definition, open, or NULL. */
+/* A descendant's usable index of the resolved index's definition, open, or NULL. */
 static Relation
 find_filter(const Walker *walker, Relation table)
 {
-	BfTarget *target = walker->walk->target;
+	BfResolvedIndex *resolved = walker->walk->resolved;
 	ListCell *cell;
 
-	foreach(cell, bf_list_indexes(target, table))
+	foreach(cell, bf_list_indexes(resolved, table))
 	{
 		/* On a standby, the table's lock does not keep an index from being dropped. */
 		Relation index = try_relation_open(lfirst_oid(cell), AccessShareLock);
 
 		if (index == NULL)
 			continue;
-		if (is_alike(walker, table, index) && bf_is_filter(target, index))
+		if (is_alike(walker, table, index) && bf_can_answer(resolved, index))
 			return index;
 		relation_close(index, AccessShareLock);
 	}
@@ -109,7 +109,7 @@ walk_descendant(const Walker *walker, Oid table_id)
 	bool readable;
 
 	CHECK_FOR_INTERRUPTS();
-	walk->target->watched = lappend_oid(walk->target->watched, table_id);
+	walk->resolved->watched = lappend_oid(walk->resolved->watched, table_id);
 	table = try_relation_open(table_id, AccessShareLock);
 	if (table == NULL)
 		return true;
@@ -148,7 +148,7 @@ walk_whole_table(const Walker *walker)
 	BfWalk *walk = walker->walk;
 
 	if (walker->table->rd_rel->relkind != RELKIND_PARTITIONED_TABLE)
-		walk->visit(bf_is_filter(walk->target, walker->index) ? walker->index : NULL,
+		walk->visit(bf_can_answer(walk->resolved, walker->index) ? walker->index : NULL,
 					walk->state);
 	return walk_children(walker, walker->table);
 }
@@ -157,18 +157,19 @@ bool
 bf_walk_route(BfWalk *walk, int route)
 {
 	Walker walker = {.walk = walk,
-					 .table = relation_open(walk->target->table, NoLock),
-					 .index = relation_open(walk->target->index, NoLock)};
+					 .table = relation_open(walk->resolved->table, NoLock),
+					 .index = relation_open(walk->resolved->index, NoLock)};
 	bool readable;
 
 	/* The walk adds to this list while its scratch memory is current. */
-	Assert(walk->target->watched != NIL);
+	Assert(walk->resolved->watched != NIL);
 	walker.definition = BuildIndexInfo(walker.index);
 	walker.scratch = AllocSetContextCreate(CurrentMemoryContext, "bloomfilter walk",
 										   ALLOCSET_DEFAULT_SIZES);
-	readable = route == BF_WHOLE_TABLE
-				   ? walk_whole_table(&walker)
-				   : walk_descendant(&walker, bf_route_partition(walk->target, route));
+	readable =
+		route == BF_WHOLE_TABLE
+			? walk_whole_table(&walker)
+			: walk_descendant(&walker, bf_route_partition(walk->resolved, route));
 
 	MemoryContextDelete(walker.scratch);
 	pfree(walker.definition);

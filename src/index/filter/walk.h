@@ -1,16 +1,17 @@
 /*
  * walk.h
- *		Visiting the filters that answer for a target's table and its descendants.
+ *		Visiting the filters that answer for a resolved index's table and its
+ *descendants.
  */
 #ifndef BF_WALK_H
 #define BF_WALK_H
 
-#include "index/filter/target.h"
+#include "index/filter/resolve.h"
 
 typedef struct BfWalk
 {
-	BfTarget *target; /* open; the walk adds to what it watches */
-	int level;        /* at which a table that cannot be read is reported */
+	BfResolvedIndex *resolved; /* open; the walk adds to what it watches */
+	int level;                 /* at which a table that cannot be read is reported */
 
 	/* Called for each table that has rows of its own, with NULL if it has no filter. */
 	void (*visit)(Relation filter, void *state);

@@ -1,9 +1,9 @@
 /*
- * index_key.h
+ * columns.h
  *		An index's columns as one key.  Several columns are a row.
  */
-#ifndef BF_INDEX_KEY_H
-#define BF_INDEX_KEY_H
+#ifndef BF_COLUMNS_H
+#define BF_COLUMNS_H
 
 #include "key/key.h"
 

@@ -1,11 +1,11 @@
 /*
- * gate_clause.c
+ * clause.c
  *		Which clauses a filter can answer for.
  */
 #include "postgres.h"
 
 #include "key/private.h"
-#include "plan/gate.h"
+#include "plan/gate/gate.h"
 
 #include "access/stratnum.h"
 #include "catalog/pg_am.h"

@@ -1,5 +1,5 @@
 /*
- * gate.c
+ * execute.c
  *		The One-Time Filter that keeps a plain query from scanning a table.
  *
  * It answers for one table, whose rights the query has checked.  Whenever it is in
@@ -9,7 +9,7 @@
 
 #include "index/filter/live.h"
 #include "key/private.h"
-#include "plan/gate.h"
+#include "plan/gate/gate.h"
 
 #include "access/relation.h"
 #include "catalog/pg_type.h"
@@ -131,7 +131,7 @@ may_match(FunctionCallInfo fcinfo, Relation index)
 	const Gate *gate = get_gate(fcinfo, index);
 	Datum values[INDEX_MAX_KEYS] = {0};
 
-	if (!bf_live_is_complete(index) || !bf_live_has_key(index, &gate->hasher->key))
+	if (!bf_live_is_complete(index) || !bf_live_hashes_as(index, &gate->hasher->key))
 		return true;
 	for (int i = 0; i < gate->hasher->columns; i++)
 		values[i] = PG_GETARG_DATUM(i + 1);

@@ -1,5 +1,5 @@
 /*
- * target.c
+ * resolve.c
  *		Finding the index that a name stands for, and checking the user's rights.
  */
 #include "postgres.h"
@@ -27,19 +27,19 @@
 #include "utils/syscache.h"
 #include "utils/typcache.h"
 
-/* The target so far, and its relations while they are open. */
+/* The resolved index so far, and its relations while they are open. */
 typedef struct Search
 {
-	BfTarget *target;
+	BfResolvedIndex *resolved;
 	Relation table;
 	Relation index;
 	int level;
 } Search;
 
 static void
-watch(BfTarget *target, Oid relation)
+watch(BfResolvedIndex *resolved, Oid relation)
 {
-	target->watched = lappend_oid(target->watched, relation);
+	resolved->watched = lappend_oid(resolved->watched, relation);
 }
 
 /* It takes no lock, so that we never wait for an index of another kind. */
@@ -58,7 +58,7 @@ is_bloomfilter_index(Oid relation)
 }
 
 List *
-bf_list_indexes(BfTarget *target, Relation table)
+bf_list_indexes(BfResolvedIndex *resolved, Relation table)
 {
 	List *indexes = NIL;
 	ListCell *cell;
@@ -66,19 +66,19 @@ bf_list_indexes(BfTarget *target, Relation table)
 	foreach(cell, RelationGetIndexList(table))
 		if (is_bloomfilter_index(lfirst_oid(cell)))
 		{
-			watch(target, lfirst_oid(cell));
+			watch(resolved, lfirst_oid(cell));
 			indexes = lappend_oid(indexes, lfirst_oid(cell));
 		}
 	return indexes;
 }
 
 bool
-bf_is_filter(const BfTarget *target, Relation index)
+bf_can_answer(const BfResolvedIndex *resolved, Relation index)
 {
 	return index->rd_index->indisvalid &&
 		   !ReindexIsProcessingIndex(RelationGetRelid(index)) &&
 		   !(RelationUsesLocalBuffers(index) && IsParallelWorker()) &&
-		   bf_live_has_key(index, &target->key);
+		   bf_live_hashes_as(index, &resolved->key);
 }
 
 bool
@@ -167,7 +167,7 @@ refuse_ambiguous_table(const Search *search, const List *indexes)
 
 /* Of indexes with one definition, the first that can answer, or else the first. */
 static Relation
-best_index(BfTarget *target, const List *indexes)
+best_index(BfResolvedIndex *resolved, const List *indexes)
 {
 	ListCell *cell;
 
@@ -179,8 +179,8 @@ best_index(BfTarget *target, const List *indexes)
 			continue;
 		if (index->rd_rel->relkind == RELKIND_PARTITIONED_INDEX)
 			return index;
-		bf_describe_index_key(&target->key, index);
-		if (bf_is_filter(target, index))
+		bf_describe_index_key(&resolved->key, index);
+		if (bf_can_answer(resolved, index))
 			return index;
 	}
 	return linitial(indexes);
@@ -199,7 +199,7 @@ choose_index(const Search *search)
 	bool ambiguous = false;
 	ListCell *cell;
 
-	foreach(cell, bf_list_indexes(search->target, search->table))
+	foreach(cell, bf_list_indexes(search->resolved, search->table))
 	{
 		/* On a standby, the table's lock does not keep an index from being dropped. */
 		Relation index = try_relation_open(lfirst_oid(cell), AccessShareLock);
@@ -218,7 +218,7 @@ choose_index(const Search *search)
 	else if (ambiguous)
 		refuse_ambiguous_table(search, indexes);
 	else if (bf_is_readable(search->table, search->level))
-		chosen = best_index(search->target, indexes);
+		chosen = best_index(search->resolved, indexes);
 
 	foreach(cell, indexes)
 		if (lfirst(cell) != chosen)
@@ -242,7 +242,7 @@ open_relations(Search *search, Oid named)
 
 	if (OidIsValid(table) && (names_table || is_bloomfilter_index(named)))
 	{
-		watch(search->target, table);
+		watch(search->resolved, table);
 		search->table = try_relation_open(table, AccessShareLock);
 	}
 	if (search->table != NULL && names_table)
@@ -336,7 +336,7 @@ has_access(const Search *search, BfAccess access)
 
 /* Altering a composite type changes the key, and invalidates only its own relation. */
 static void
-watch_composites(BfTarget *target, TupleDesc columns)
+watch_composites(BfResolvedIndex *resolved, TupleDesc columns)
 {
 	check_stack_depth();
 	for (int i = 0; i < columns->natts; i++)
@@ -347,47 +347,47 @@ watch_composites(BfTarget *target, TupleDesc columns)
 
 		if (OidIsValid(composite))
 		{
-			watch(target, composite);
-			watch_composites(target, lookup_rowtype_tupdesc_copy(type, -1));
+			watch(resolved, composite);
+			watch_composites(resolved, lookup_rowtype_tupdesc_copy(type, -1));
 		}
 	}
 }
 
 static void
-describe_target(const Search *search)
+describe_index(const Search *search)
 {
-	BfTarget *target = search->target;
+	BfResolvedIndex *resolved = search->resolved;
 	TupleDesc columns = RelationGetDescr(search->index);
 
-	target->index = RelationGetRelid(search->index);
-	target->table = RelationGetRelid(search->table);
-	target->table_name = quote_qualified_identifier(
+	resolved->index = RelationGetRelid(search->index);
+	resolved->table = RelationGetRelid(search->table);
+	resolved->table_name = quote_qualified_identifier(
 		get_namespace_name(RelationGetNamespace(search->table)),
 		RelationGetRelationName(search->table));
-	watch_composites(target, columns);
-	bf_describe_index_key(&target->key, search->index);
-	target->columns = IndexRelationGetNumberOfKeyAttributes(search->index);
-	for (int i = 0; i < target->columns; i++)
-		target->column_types[i] = getBaseType(TupleDescAttr(columns, i)->atttypid);
-	target->partial = RelationGetIndexPredicate(search->index) != NIL;
-	target->router = bf_make_router(search->table, search->index);
+	watch_composites(resolved, columns);
+	bf_describe_index_key(&resolved->key, search->index);
+	resolved->columns = IndexRelationGetNumberOfKeyAttributes(search->index);
+	for (int i = 0; i < resolved->columns; i++)
+		resolved->column_types[i] = getBaseType(TupleDescAttr(columns, i)->atttypid);
+	resolved->partial = RelationGetIndexPredicate(search->index) != NIL;
+	resolved->router = bf_make_router(search->table, search->index);
 }
 
 bool
-bf_open_target(BfTarget *target, Oid named, BfAccess access, int level)
+bf_resolve_index(BfResolvedIndex *resolved, Oid named, BfAccess access, int level)
 {
-	Search search = {.target = target, .level = level};
+	Search search = {.resolved = resolved, .level = level};
 	bool accepted;
 
-	Assert(target->watched == NIL);
-	watch(target, named);
+	Assert(resolved->watched == NIL);
+	watch(resolved, named);
 	open_relations(&search, named);
 
 	accepted = search.index != NULL && has_access(&search, access) &&
 			   bf_is_readable(search.table, level) &&
 			   (level >= ERROR || bf_can_describe_index_key(search.index));
 	if (accepted)
-		describe_target(&search);
+		describe_index(&search);
 
 	if (search.index != NULL)
 		relation_close(search.index, accepted ? NoLock : AccessShareLock);
@@ -397,8 +397,8 @@ bf_open_target(BfTarget *target, Oid named, BfAccess access, int level)
 }
 
 void
-bf_close_target(const BfTarget *target)
+bf_unlock_resolved(const BfResolvedIndex *resolved)
 {
-	UnlockRelationOid(target->index, AccessShareLock);
-	UnlockRelationOid(target->table, AccessShareLock);
+	UnlockRelationOid(resolved->index, AccessShareLock);
+	UnlockRelationOid(resolved->table, AccessShareLock);
 }

@@ -1,11 +1,11 @@
 /*
- * index_key.c
+ * columns.c
  *		An index's columns as one key.
  */
 #include "postgres.h"
 
-#include "index/filter/index_key.h"
-#include "index/filter/key_advice.h"
+#include "index/filter/columns.h"
+#include "index/filter/advice.h"
 #include "key/private.h"
 
 #include "miscadmin.h"

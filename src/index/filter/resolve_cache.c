@@ -1,17 +1,17 @@
 /*
- * target_cache.c
- *		Targets kept between calls, so that a probe costs no catalog look-up.
+ * resolve_cache.c
+ *		Resolved indexes kept between calls, so that a probe costs no catalog look-up.
  *
- * A target starts with just its table and index.  The filters of a route are found
- * when a key first takes it, and locked when one first does in each transaction.
+ * A resolved index starts with just its table and index.  The filters of a route are
+ *found when a key first takes it, and locked when one first does in each transaction.
  *
- * An invalidation of a relation outdates the targets that watch it.  One of a role, a
- * schema or a database may change anyone's rights, so it outdates them all.
+ * An invalidation of a relation outdates the resolved indexes that watch it.  One of a
+ *role, a schema or a database may change anyone's rights, so it outdates them all.
  */
 #include "postgres.h"
 
 #include "index/filter/router.h"
-#include "index/filter/target_cache.h"
+#include "index/filter/resolve_cache.h"
 #include "index/filter/walk.h"
 
 #include "access/xact.h"
@@ -39,7 +39,7 @@ typedef struct Route
 
 typedef struct Entry
 {
-	BfTarget target; /* first, so that a target leads to its entry */
+	BfResolvedIndex resolved; /* first, so that a resolved index leads to its entry */
 	dlist_node node;
 	MemoryContext context; /* holds the entry and all that it points to */
 	Oid named;
@@ -75,7 +75,7 @@ relation_changed(Datum arg, Oid relation)
 		Entry *entry = dlist_container(Entry, node, place.cur);
 
 		entry->outdated = entry->outdated || !OidIsValid(relation) ||
-						  list_member_oid(entry->target.watched, relation);
+						  list_member_oid(entry->resolved.watched, relation);
 	}
 }
 
@@ -152,7 +152,7 @@ add_entry(Oid named)
 	if (entry_count >= MAX_ENTRIES && !dlist_tail_element(Entry, node, &entries)->busy)
 		drop_entry(dlist_tail_element(Entry, node, &entries));
 
-	context = AllocSetContextCreate(CacheMemoryContext, "bloomfilter target",
+	context = AllocSetContextCreate(CacheMemoryContext, "bloomfilter resolved index",
 									ALLOCSET_START_SMALL_SIZES);
 	entry = MemoryContextAlloc(context, sizeof(Entry));
 	*entry = (Entry){.context = context,
@@ -167,15 +167,15 @@ add_entry(Oid named)
 static Route *
 get_route(Entry *entry, int route)
 {
-	Assert(route >= BF_WHOLE_TABLE && route < bf_partition_routes(&entry->target));
+	Assert(route >= BF_WHOLE_TABLE && route < bf_partition_routes(&entry->resolved));
 	return route == BF_WHOLE_TABLE ? &entry->whole_table : &entry->partitions[route];
 }
 
 static void
-open_target(Entry *entry, int unused)
+resolve_entry(Entry *entry, int unused)
 {
-	bf_open_target(&entry->target, entry->named, BF_READ_KEYS, ERROR);
-	entry->partitions = palloc0(bf_partition_routes(&entry->target) * sizeof(Route));
+	bf_resolve_index(&entry->resolved, entry->named, BF_READ_KEYS, ERROR);
+	entry->partitions = palloc0(bf_partition_routes(&entry->resolved) * sizeof(Route));
 }
 
 static void
@@ -193,7 +193,7 @@ static void
 walk_route(Entry *entry, int number)
 {
 	Route *route = get_route(entry, number);
-	BfWalk walk = {.target = &entry->target,
+	BfWalk walk = {.resolved = &entry->resolved,
 				   .level = ERROR,
 				   .visit = add_filter,
 				   .state = &route->filters,
@@ -235,8 +235,8 @@ lock_again(const Entry *entry, Oid relation)
 		LockRelationOid(relation, AccessShareLock);
 }
 
-BfTarget *
-bf_target(Oid named)
+BfResolvedIndex *
+bf_resolve_cached(Oid named)
 {
 	Entry *entry = find_entry(named);
 
@@ -244,25 +244,25 @@ bf_target(Oid named)
 	AcceptInvalidationMessages();
 	if (entry != NULL && entry->lock_epoch != lock_epoch)
 	{
-		lock_again(entry, entry->target.table);
-		lock_again(entry, entry->target.index);
+		lock_again(entry, entry->resolved.table);
+		lock_again(entry, entry->resolved.index);
 		entry->lock_epoch = lock_epoch;
 	}
 	if (likely(entry != NULL && !entry->outdated))
-		return &entry->target;
+		return &entry->resolved;
 
 	if (entry != NULL)
 		drop_entry(entry);
 	entry = add_entry(named);
-	fill_in(entry, open_target, 0);
-	return &entry->target;
+	fill_in(entry, resolve_entry, 0);
+	return &entry->resolved;
 }
 
 const BfFilters *
-bf_lock_route(BfTarget *target, int route, int attempt)
+bf_lock_route(BfResolvedIndex *resolved, int route, int attempt)
 {
 	static const BfFilters no_filters = {0};
-	Entry *entry = (Entry *) target;
+	Entry *entry = (Entry *) resolved;
 	Route *known;
 	ListCell *cell;
 

@@ -1,12 +1,12 @@
 /*
- * target.h
+ * resolve.h
  *		The index that a function was asked about, by its own name or its table's,
  *		with the checks that a query of the table would have to pass.
  */
-#ifndef BF_TARGET_H
-#define BF_TARGET_H
+#ifndef BF_RESOLVE_H
+#define BF_RESOLVE_H
 
-#include "index/filter/index_key.h"
+#include "index/filter/columns.h"
 
 #include "nodes/pg_list.h"
 
@@ -19,7 +19,7 @@ typedef enum BfAccess
 	BF_READ_FIGURES
 } BfAccess;
 
-typedef struct BfTarget
+typedef struct BfResolvedIndex
 {
 	Oid index;
 	Oid table;
@@ -35,26 +35,27 @@ typedef struct BfTarget
 	 * listed before it is looked at, so that a change in between is not missed.
 	 */
 	List *watched;
-} BfTarget;
+} BfResolvedIndex;
 
 /*
- * Fills a zeroed target in the current memory context, and locks its table and index,
- * but no descendant.  A refusal is reported at this level.  Below ERROR it gives
+ * Fills a zeroed resolved index in the current memory context, and locks its table and
+ * index, but no descendant.  A refusal is reported at this level.  Below ERROR it gives
  * false, with nothing locked.
  */
-extern bool bf_open_target(BfTarget *target, Oid named, BfAccess access, int level);
+extern bool bf_resolve_index(BfResolvedIndex *resolved, Oid named, BfAccess access,
+							 int level);
 
 /* Releases those two locks before the end of the transaction. */
-extern void bf_close_target(const BfTarget *target);
+extern void bf_unlock_resolved(const BfResolvedIndex *resolved);
 
 /* Whether the table's own rows are here to be read.  If not, reports why. */
 extern bool bf_is_readable(Relation table, int level);
 
 /* The table's bloomfilter indexes, valid or not, which now are watched. */
-extern List *bf_list_indexes(BfTarget *target, Relation table);
+extern List *bf_list_indexes(BfResolvedIndex *resolved, Relation table);
 
-/* Whether an index with pages is built, hashes keys as the target does, and can be
- * read. */
-extern bool bf_is_filter(const BfTarget *target, Relation index);
+/* Whether an index with pages is built, hashes keys as the resolved index does, and can
+ * be read. */
+extern bool bf_can_answer(const BfResolvedIndex *resolved, Relation index);
 
 #endif

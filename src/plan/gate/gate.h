@@ -9,17 +9,18 @@
 
 extern bool bf_enable_skipping;
 
-/* gate.c: a call with a key for each column.  One of them may be an array of keys. */
+/* execute.c: a call with a key for each column.  One of them may be an array of keys.
+ */
 extern Expr *bf_make_gate(Oid function, Oid index, List *keys);
 
-/* gate_clause.c: what the clause says that the column equals, or NULL. */
+/* clause.c: what the clause says that the column equals, or NULL. */
 extern Expr *bf_key_in_clause(PlannerInfo *root, IndexOptInfo *index, int column,
 							  RestrictInfo *clause);
 
-/* gate_clause.c: whether an index of another kind can search by the clause. */
+/* clause.c: whether an index of another kind can search by the clause. */
 extern bool bf_other_index_serves(RelOptInfo *table, RestrictInfo *clause);
 
-/* gate_plan.c: defines the setting, and hooks into the planner. */
+/* path.c: defines the setting, and hooks into the planner. */
 extern void bf_install_gate(void);
 
 #endif

@@ -1,5 +1,5 @@
 /*
- * gate_plan.c
+ * path.c
  *		Putting a gate before the scan of a table that has a bloomfilter index.
  *
  * The planner opens a table's indexes before it looks for paths.  That loads this
@@ -9,7 +9,7 @@
 
 #include "index/elsewhere.h"
 #include "index/filter/index.h"
-#include "plan/gate.h"
+#include "plan/gate/gate.h"
 
 #include "access/table.h"
 #include "catalog/pg_proc.h"

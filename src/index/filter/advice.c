@@ -1,5 +1,5 @@
 /*
- * key_advice.c
+ * advice.c
  *		Refusing a column that cannot be a key, with an expression that can.
  *
  * The hints for a bloom value do not suit an index, whose expression must be immutable
@@ -9,7 +9,7 @@
  */
 #include "postgres.h"
 
-#include "index/filter/key_advice.h"
+#include "index/filter/advice.h"
 #include "key/private.h"
 
 #include "catalog/pg_proc.h"

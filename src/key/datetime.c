@@ -54,7 +54,8 @@ means_utc(const char *word)
 
 /*
  * Words such as "today" read the clock.  A word that the decoder does not know is a
- * time zone, which timezone_abbreviations can redefine.  Only timestamptz uses it.
+ * time zone, which timezone_abbreviations can redefine.  That matters only to
+ * timestamptz, since the other types ignore a zone.
  */
 static bool
 has_unstable_word(BfKeyCode code, Fields *fields)
@@ -121,8 +122,7 @@ decode_under(BfKeyCode code, const char *string, int date_order, pg_tz *zone)
 	return reading;
 }
 
-/* Text that is valid under no setting passes, so that the server gives its own error.
- */
+/* Text that no setting makes valid passes, and then gets the server's own error. */
 static bool
 is_stable_time(BfKeyCode code, const char *string)
 {
@@ -144,7 +144,10 @@ is_stable_time(BfKeyCode code, const char *string)
 		   memcmp(&readings[0], &readings[2], sizeof(Reading)) == 0;
 }
 
-/* Under IntervalStyle sql_standard, a leading minus also applies to unsigned fields. */
+/*
+ * Under IntervalStyle sql_standard, a leading minus also applies to unsigned fields. So
+ * if the first number is negative, each later one must have a sign of its own.
+ */
 static bool
 is_stable_interval(const char *string)
 {
@@ -165,15 +168,9 @@ is_stable_interval(const char *string)
 void
 bf_require_unambiguous_time(BfKeyCode code, const char *string)
 {
-	static const char *const examples[BF_KEY_CODES] = {
-		[BF_KEY_DATE] = "2024-12-31",
-		[BF_KEY_TIME] = "23:59:00",
-		[BF_KEY_TIMESTAMP] = "2024-12-31 23:59:00",
-		[BF_KEY_TIMESTAMPTZ] = "2024-12-31 23:59:00+01:00",
-		[BF_KEY_INTERVAL] = "-1 day -2 hours"};
-	uint8 codes[1] = {code};
+	const BfKeyFamily *family = bf_key_family(code);
 
-	if (examples[code] == NULL ||
+	if (family->time_example == NULL ||
 		(code == BF_KEY_INTERVAL ? is_stable_interval(string)
 								 : is_stable_time(code, string)))
 		return;
@@ -185,6 +182,6 @@ bf_require_unambiguous_time(BfKeyCode code, const char *string)
 			? errdetail(
 				  "Its meaning depends on the time zone settings, on DateStyle or on the clock.")
 			: errdetail("Its meaning depends on DateStyle or on the clock."),
-		errhint("Write it like %s, or cast the key to %s.", examples[code],
-				bf_key_type_name(codes)));
+		errhint("Write it like %s, or cast the key to %s.", family->time_example,
+				family->name));
 }

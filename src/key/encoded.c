@@ -85,7 +85,7 @@ unfit_word(BfKeyReader *base, Datum numeric)
 		return DatumGetFloat8(DirectFunctionCall1(numeric_float8, numeric)) > 0
 				   ? PG_INT64_MAX
 				   : -PG_INT64_MAX;
-	return bf_hash_numeric(base, numeric);
+	return bf_hash_numeric(numeric);
 }
 
 static uint64

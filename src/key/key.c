@@ -13,6 +13,7 @@
 static BfKeyReader *
 citext_reader(const uint8 *codes, Oid type)
 {
+	Assert(codes[0] == BF_KEY_CITEXT);
 	if (bf_load(codes + 1, BF_FOLDING_BYTES) != bf_case_folding())
 		ereport(
 			ERROR, errcode(ERRCODE_COLLATION_MISMATCH),
@@ -23,7 +24,10 @@ citext_reader(const uint8 *codes, Oid type)
 	return bf_text_reader(BF_KEY_CITEXT, type);
 }
 
-/* An error names `described`, which for another system's filter is the encoded type. */
+/*
+ * The reader that a filter of our own would have for `codes`.  `described` is the key
+ * type to name in an error, which differs for another system's filter.
+ */
 static BfKeyReader *
 native_reader(const uint8 *codes, const uint8 *described, Oid base_type, Oid collation,
 			  BfKeyUse use)
@@ -33,14 +37,14 @@ native_reader(const uint8 *codes, const uint8 *described, Oid base_type, Oid col
 	BfKeyReader *reader;
 
 	/*
-	 * SQL compares text with citext as text.  But a citext key cannot go in as text,
-	 * since another one that equals it would be missed.
+	 * A citext key may probe a filter of text, since SQL compares the two as text.  It
+	 * may not go into one: a later probe with other letter case would miss it.
 	 */
 	if (given == BF_KEY_TEXT ||
 		(given == BF_KEY_CITEXT &&
 		 (codes[0] == BF_KEY_CITEXT || (holds_text && use == BF_TO_PROBE))))
 	{
-		if (!holds_text && codes[0] != BF_KEY_CITEXT)
+		if (!bf_is_string_code(codes[0]))
 			return bf_parsing_reader(codes, bf_is_cstring_type(base_type));
 		bf_require_deterministic(collation);
 		return holds_text ? bf_text_reader(codes[0], base_type)
@@ -109,15 +113,14 @@ bf_bind_key(BfKeyArgument *argument, const BfKeyType *key_type, Datum key)
 
 	if (key_type == NULL || key_type->length == 0)
 	{
+		BfKeyPart culprit;
+		BfKeyFault fault;
+
 		own.length = 0;
-		if (!bf_describe_key(&own, argument->type, argument->collation,
-							 (NullableDatum){.value = key}))
-			ereport(
-				ERROR, errcode(ERRCODE_INDETERMINATE_DATATYPE),
-				errmsg(
-					"could not determine the key type from a row with a null anonymous row in it"),
-				errhint(
-					"Cast the inner row to a composite type, or use one flat row."));
+		fault = bf_try_describe_key(&own, argument->type, argument->collation,
+									(NullableDatum){.value = key}, &culprit);
+		if (fault != BF_NO_FAULT)
+			bf_report_key_fault(fault, &culprit);
 		key_type = &own;
 	}
 	else if (!bf_key_type_is_known(key_type))

@@ -2,8 +2,16 @@
  * key.h
  *		From SQL values to hashes.
  *
- * A filter's recorded key type decides how a value is read.  A reader is made
- * once for a pair of key type and SQL type, and then hashes without look-ups.
+ * This is the only header of src/key that other folders include.  Its one rule is that
+ * values which are equal in SQL get the same hash, on every server.
+ *
+ * A filter stores a description of its keys, a BfKeyType, which is made from the SQL
+ *type of the first one.  That description decides how each later key is read.  To hash
+ *keys, make a reader for the description and the keys' SQL type, and call bf_hash_key()
+ *for each.  Making the reader checks that the two go together, and does the catalog
+ * look-ups.  A SQL function keeps its readers in a BfKeyArgument.
+ *
+ * A parameter named `codes` points at a description, or at that of a field within one.
  */
 #ifndef BF_KEY_H
 #define BF_KEY_H
@@ -16,7 +24,7 @@
 
 typedef struct BfKeyReader BfKeyReader;
 
-/* Some keys may probe a filter and yet not go into it. */
+/* A citext key, for one, may probe a filter of text but not go into it. */
 typedef enum BfKeyUse
 {
 	BF_TO_PROBE,
@@ -26,30 +34,82 @@ typedef enum BfKeyUse
 /* May leave garbage in the current memory context. */
 typedef uint64 (*BfHashFunction)(BfKeyReader *reader, Datum key);
 
-/* Readers with more state start with this. */
+/* A reader that needs more state is a struct whose first member is this. */
 struct BfKeyReader
 {
 	BfHashFunction hash;
-	bool never_fails; /* for a value that is not compressed or out of line */
+	bool never_fails; /* raises no error, unless a value is compressed or out of line */
 };
 
+/* Why a SQL type could not be described. */
+typedef enum BfKeyFault
+{
+	BF_NO_FAULT,
+	BF_FAULT_TYPE,         /* it cannot be a key */
+	BF_FAULT_COLLATION,    /* its collation is not deterministic */
+	BF_FAULT_TOO_WIDE,     /* a description has no room for so many fields */
+	BF_FAULT_ANONYMOUS_ROW /* only a value tells its fields, and none was given */
+} BfKeyFault;
+
+/* A key, or a field at any depth within it. */
+typedef struct BfKeyPart
+{
+	Oid type; /* never a domain */
+	Oid collation;
+	char *field; /* the field's name, or NULL for the whole key */
+} BfKeyPart;
+
 /*
- * Appends the description of a SQL type, or raises an error if it cannot be a
- * key.  An anonymous row is described by its value: with none, returns false.
+ * Appends the description of a SQL type.  The value is needed only for an anonymous
+ * row. After a fault the description is of no use, and `culprit` says where the fault
+ * lies.
  */
+extern BfKeyFault bf_try_describe_key(BfKeyType *key_type, Oid type, Oid collation,
+									  NullableDatum value, BfKeyPart *culprit);
+
+/* Raises the error for a fault. */
+extern void bf_report_key_fault(BfKeyFault fault,
+								const BfKeyPart *culprit) pg_attribute_cold;
+
+/* Does both, but returns false for an anonymous row that has no value. */
 extern bool bf_describe_key(BfKeyType *key_type, Oid type, Oid collation,
 							NullableDatum value);
 
-/* Gives a filter that has had no key a type that a user named, as far as that tells. */
+/* Records a type that the user named, in a filter that has had no key yet. */
 extern void bf_describe_named_type(BfKeyType *key_type, Oid type);
 
 /* The same for another system's filter, or an error if that system has no such type. */
 extern void bf_describe_encoded_key(BfKeyType *key_type, Oid type, Oid collation);
 
-/* Appends the start of a row's description, which its fields' must follow. */
+/* Starts an empty description as that of a row.  Describe each of its fields next. */
 extern void bf_describe_row(BfKeyType *key_type, int fields);
 
+static inline int
+bf_described_fields(const uint8 *codes)
+{
+	Assert(codes[0] == BF_KEY_ROW);
+	return codes[1];
+}
+
+/* The description of one field of a described row, counted from 0. */
+extern const uint8 *bf_field_codes(const uint8 *codes, int field);
+
 extern char *bf_key_type_name(const uint8 *codes);
+
+/* Whether the type is citext, or a domain over it. */
+extern bool bf_is_citext(Oid type);
+
+/* A fingerprint of how this database folds letter case, on which citext's = depends. */
+extern uint64 bf_case_folding(void);
+
+/*
+ * Whether both types are keys other than rows, and either can probe a filter of the
+ * other just as the = between them compares.
+ */
+extern bool bf_keys_compare_alike(Oid a, Oid b);
+
+/* Whether a value of this type gives the same text under any settings. */
+extern bool bf_prints_immutably(Oid type);
 
 /*
  * A reader of this SQL type for the described keys, or an error.  It lives in
@@ -72,6 +132,34 @@ bf_hash_field(uint64 row_hash, BfKeyReader *reader, Datum field, bool isnull)
 				  : bf_hash_next(row_hash, bf_hash_key(reader, field));
 }
 
+/* Equal numerics hash equally, whatever their scales, and as an equal integer does. */
+extern uint64 bf_hash_numeric(Datum key);
+
+/*
+ * Strings are hashed as UTF-8, and one with no such form raises an error.  Returns
+ * false if that might happen to this key, which must not be a row, nor text to be
+ * parsed.
+ */
+extern bool bf_surely_has_utf8(const uint8 *codes, Oid type, Datum key);
+
+/* A key, or one of its fields, for a caller that goes on to look for it in a table. */
+typedef struct BfKeyValue
+{
+	Datum datum;
+	Oid type; /* never a domain */
+	bool isnull;
+} BfKeyValue;
+
+/*
+ * Converts a value so that a btree on a column of this type and description can search
+ * by it.  It becomes NULL if no value of the column equals it.  The value must not be
+ * NULL, and must have been hashed for the description, which shows that its type fits.
+ */
+extern BfKeyValue bf_read_as(BfKeyValue value, Oid type, const uint8 *codes);
+
+/* The values of a row that has this many fields. */
+extern BfKeyValue *bf_split_row(BfKeyValue row, int fields);
+
 /* A C string without the white space around it. */
 extern char *bf_trimmed_copy(const char *string, size_t length);
 
@@ -82,14 +170,14 @@ typedef struct BfBoundKey
 	BfKeyType key_type;
 } BfBoundKey;
 
-/* The key argument at one place in a query, and its readers so far. */
+/* The key argument of one call in a query.  Its filters may differ in key type. */
 typedef struct BfKeyArgument
 {
 	Oid type; /* of the elements, for an array of keys */
 	Oid collation;
-	BfKeyUse use; /* BF_TO_PROBE unless it is set after the start */
+	BfKeyUse use; /* starts as BF_TO_PROBE, and the caller may change it */
 	MemoryContext context;
-	List *bound;
+	List *bound; /* a BfBoundKey for each key type met so far */
 } BfKeyArgument;
 
 extern void bf_key_argument_init(BfKeyArgument *argument, FunctionCallInfo fcinfo,

@@ -42,7 +42,7 @@ word_at(const char *words, size_t index)
 	return word;
 }
 
-/* Without its sign, if the number is whole and that fits. */
+/* The absolute value.  Returns false if it is not whole, or does not fit 64 bits. */
 static inline bool
 as_magnitude(const Decimal *number, uint64 *result)
 {
@@ -109,6 +109,7 @@ read_decimal(Datum key, Decimal *number)
 		number->negative = (header & FORM_MASK) == FORM_LONG_NEGATIVE;
 		number->weight = (int16) word_at(stored.data, header_words++);
 	}
+	Assert(stored.length >= header_words * sizeof(uint16));
 	number->digits = stored.data + header_words * sizeof(uint16);
 	number->count = (int) (stored.length / sizeof(uint16) - header_words);
 	return 0;
@@ -133,7 +134,7 @@ bf_numeric_as_unsigned(Datum key, uint64 *result)
 }
 
 uint64
-bf_hash_numeric(BfKeyReader *reader, Datum key)
+bf_hash_numeric(Datum key)
 {
 	Decimal number = {0};
 	uint16 special = read_decimal(key, &number);

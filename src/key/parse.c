@@ -11,7 +11,7 @@
 #include "catalog/pg_type.h"
 #include "funcapi.h"
 #include "parser/scansup.h"
-#include "utils/fmgroids.h"
+#include "utils/lsyscache.h"
 
 typedef struct ParsingReader
 {
@@ -24,27 +24,6 @@ typedef struct ParsingReader
 	BfKeyReader *typed;
 } ParsingReader;
 
-static const struct
-{
-	Oid type;
-	Oid input;
-} inputs[BF_KEY_CODES] = {
-	[BF_KEY_NUMBER] = {NUMERICOID, F_NUMERIC_IN},
-	[BF_KEY_REAL] = {FLOAT4OID, F_FLOAT4IN},
-	[BF_KEY_DOUBLE] = {FLOAT8OID, F_FLOAT8IN},
-	[BF_KEY_BYTEA] = {BYTEAOID, F_BYTEAIN},
-	[BF_KEY_UUID] = {UUIDOID, F_UUID_IN},
-	[BF_KEY_BOOLEAN] = {BOOLOID, F_BOOLIN},
-	[BF_KEY_DATE] = {DATEOID, F_DATE_IN},
-	[BF_KEY_TIME] = {TIMEOID, F_TIME_IN},
-	[BF_KEY_TIMESTAMP] = {TIMESTAMPOID, F_TIMESTAMP_IN},
-	[BF_KEY_TIMESTAMPTZ] = {TIMESTAMPTZOID, F_TIMESTAMPTZ_IN},
-	[BF_KEY_INTERVAL] = {INTERVALOID, F_INTERVAL_IN},
-	[BF_KEY_INET] = {INETOID, F_INET_IN},
-	[BF_KEY_MACADDR] = {MACADDROID, F_MACADDR_IN},
-	[BF_KEY_ROW] = {RECORDOID, F_RECORD_IN},
-};
-
 char *
 bf_trimmed_copy(const char *string, size_t length)
 {
@@ -55,7 +34,9 @@ bf_trimmed_copy(const char *string, size_t length)
 	return pnstrdup(string, length);
 }
 
-/* Some drivers send raw bytes for an untyped parameter, where a backslash is just that.
+/*
+ * Some drivers send raw bytes for an untyped parameter.  bytea's input function would
+ * take a backslash among them for an escape, and so read another key.
  */
 static void
 refuse_escapes(const char *string)
@@ -117,14 +98,21 @@ BfKeyReader *
 bf_parsing_reader(const uint8 *codes, bool is_cstring)
 {
 	ParsingReader *reader = palloc0(sizeof(ParsingReader));
+	BfKeyCode code = bf_described_code(codes);
+	Oid input;
+	Oid input_parameter;
 
+	Assert(!bf_is_string_code(code));
 	reader->base.hash = hash_parsed;
 	reader->codes = codes;
 	reader->is_cstring = is_cstring;
-	reader->type = inputs[bf_described_code(codes)].type;
-	reader->typmod = codes[0] == BF_KEY_ROW ? row_of_text(codes[1]) : -1;
+	reader->type = bf_key_family(code)->members[0].type;
+	reader->typmod =
+		codes[0] == BF_KEY_ROW ? row_of_text(bf_described_fields(codes)) : -1;
 	reader->typed = bf_key_reader(codes, reader->type, InvalidOid, BF_TO_PROBE);
-	fmgr_info(inputs[bf_described_code(codes)].input, &reader->input);
+	getTypeInputInfo(reader->type, &input, &input_parameter);
+	Assert(input_parameter == reader->type);
+	fmgr_info(input, &reader->input);
 	return &reader->base;
 }
 

@@ -1,6 +1,6 @@
 /*
  * private.h
- *		What the files that read keys share.
+ *		What the files of this folder share.  No other file may include it.
  */
 #ifndef BF_KEY_PRIVATE_H
 #define BF_KEY_PRIVATE_H
@@ -34,7 +34,7 @@ bf_is_cstring_type(Oid type)
 	return type == NAMEOID || type == UNKNOWNOID;
 }
 
-/* The text of a value of the text family. */
+/* The bytes of a string, which is a varlena or ends with a zero byte. */
 static inline BfText
 bf_datum_text(Datum datum, bool is_cstring)
 {
@@ -43,29 +43,65 @@ bf_datum_text(Datum datum, bool is_cstring)
 	return bf_varlena_text(datum);
 }
 
-/* describe.c: the code of a type that is not a domain, or 0. */
+/* Whether this is the code of text, of names or of citext. */
+static inline bool
+bf_is_string_code(int code)
+{
+	return bf_is_text_code(code) || code == BF_KEY_CITEXT;
+}
+
+typedef struct BfTypeHash
+{
+	Oid type;
+	BfHashFunction hash; /* NULL if the type needs a reader with state */
+} BfTypeHash;
+
+/* All that is known of one key code.  Each list of types ends with InvalidOid. */
+typedef struct BfKeyFamily
+{
+	const char *name;
+	const BfTypeHash *members; /* a key that is given as text is parsed as the first */
+	const BfTypeHash *guests;  /* other families' types that such a filter takes too */
+	const char *time_example;  /* for dates and times: a spelling with one meaning */
+} BfKeyFamily;
+
+/* family.c */
+extern const BfKeyFamily bf_key_families[BF_KEY_CODES];
+
+static inline const BfKeyFamily *
+bf_key_family(BfKeyCode code)
+{
+	Assert(code > 0 && code < BF_KEY_CODES && bf_key_families[code].name != NULL);
+	return &bf_key_families[code];
+}
+
+/* The code of a type that is not a domain, or 0 if it cannot be a key. */
 extern int bf_key_code(Oid type);
-extern void bf_require_deterministic(Oid collation);
-extern void bf_key_error(const uint8 *codes, Oid type) pg_attribute_cold;
 
-/* scalar.c: the function for a type with no state, or NULL if they do not match. */
+/* NULL if a filter with this code cannot take the type, or needs state to hash it. */
 extern BfHashFunction bf_scalar_hash(BfKeyCode code, Oid type);
-
 extern uint64 bf_hash_int8(BfKeyReader *reader, Datum key);
 
-/* numeric.c */
-extern uint64 bf_hash_numeric(BfKeyReader *reader, Datum key);
+/* extension_type.c */
+extern bool bf_is_extension_type(Oid type, const char *extension, const char *name);
+
+/* refuse.c.  No collation counts as a deterministic one. */
+extern bool bf_is_deterministic(Oid collation);
+extern void bf_require_deterministic(Oid collation);
+
+/* For a key that does not match codes or, if that is NULL, can match no filter. */
+extern void bf_key_error(const uint8 *codes, Oid type) pg_attribute_cold;
+
+/* numeric.c: these return false unless the number is whole and fits. */
 extern bool bf_numeric_as_bigint(Datum key, int64 *result);
 extern bool bf_numeric_as_unsigned(Datum key, uint64 *result);
 
 /* text.c */
 extern BfKeyReader *bf_text_reader(BfKeyCode code, Oid type);
-extern uint64 bf_case_folding(void);
 
 /* For a text reader: the key as UTF-8, and whether that is just its varlena's bytes. */
 extern BfText bf_key_utf8(BfKeyReader *base, Datum key);
 extern bool bf_reads_plain_utf8(const BfKeyReader *reader);
-extern bool bf_is_ascii(BfText string);
 
 /* parse.c: text, read as the described type. */
 extern BfKeyReader *bf_parsing_reader(const uint8 *codes, bool is_cstring);
@@ -79,13 +115,12 @@ extern BfKeyReader *bf_encoded_reader(const uint8 *codes, Oid type,
 									  BfKeyReader *native);
 extern char *bf_encoded_type_name(const uint8 *codes);
 
-/* The first code of a description or, if it is encoded, that of our own type like it.
- */
+/* A description's first code.  For an encoded one, that of our own family like it. */
 extern BfKeyCode bf_described_code(const uint8 *codes);
 
 /* row.c */
 extern BfKeyReader *bf_row_reader(const uint8 *codes, BfKeyUse use);
-extern int bf_live_fields(TupleDesc row_type);
+extern int bf_count_fields(TupleDesc row_type); /* but for the dropped ones */
 
 static inline HeapTupleData
 bf_row_tuple(HeapTupleHeader row)

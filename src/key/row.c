@@ -29,7 +29,7 @@ typedef struct RowReader
 } RowReader;
 
 int
-bf_live_fields(TupleDesc row_type)
+bf_count_fields(TupleDesc row_type)
 {
 	int count = 0;
 
@@ -41,26 +41,28 @@ bf_live_fields(TupleDesc row_type)
 static void
 bind_fields(RowReader *reader, Oid type, int32 typmod)
 {
-	const uint8 *codes = reader->codes + 2;
+	int described = 0;
 	MemoryContext caller;
 	TupleDesc row_type;
 
+	/* If an error comes, the next row must not find the reader half set up. */
 	reader->type = InvalidOid;
 	MemoryContextReset(reader->context);
 	caller = MemoryContextSwitchTo(reader->context);
 
-	/* With its constraints, which hold the defaults of columns added later. */
+	/* This copy keeps the defaults of columns that were added after a row was stored.
+	 */
 	row_type = lookup_rowtype_tupdesc_copy(type, typmod);
 	reader->composite =
 		type == RECORDOID ? NULL : lookup_type_cache(type, TYPECACHE_TUPDESC);
 	reader->composite_version =
 		reader->composite ? reader->composite->tupDesc_identifier : 0;
-	if (bf_live_fields(row_type) != reader->codes[1])
+	if (bf_count_fields(row_type) != bf_described_fields(reader->codes))
 		ereport(ERROR, errcode(ERRCODE_DATATYPE_MISMATCH),
 				errmsg_plural(
 					"cannot use a row of %d field with a bloom filter of %s keys",
 					"cannot use a row of %d fields with a bloom filter of %s keys",
-					bf_live_fields(row_type), bf_live_fields(row_type),
+					bf_count_fields(row_type), bf_count_fields(row_type),
 					bf_key_type_name(reader->codes)),
 				errhint("Give the key the same fields, in the same order."));
 
@@ -75,8 +77,8 @@ bind_fields(RowReader *reader, Oid type, int32 typmod)
 		if (field->attisdropped)
 			continue;
 		reader->fields[i] =
-			bf_key_reader(codes, field->atttypid, field->attcollation, reader->use);
-		codes += bf_key_type_span(codes, BF_MAX_KEY_TYPE);
+			bf_key_reader(bf_field_codes(reader->codes, described++), field->atttypid,
+						  field->attcollation, reader->use);
 	}
 	reader->type = type;
 	reader->typmod = typmod;
@@ -90,7 +92,7 @@ hash_row(BfKeyReader *base, Datum key)
 	HeapTupleData tuple = bf_row_tuple(DatumGetHeapTupleHeader(key));
 	Oid type = HeapTupleHeaderGetTypeId(tuple.t_data);
 	int32 typmod = HeapTupleHeaderGetTypMod(tuple.t_data);
-	uint64 hash = reader->codes[1];
+	uint64 hash = bf_described_fields(reader->codes);
 
 	if (unlikely(type != reader->type || typmod != reader->typmod ||
 				 (reader->composite != NULL &&
@@ -110,6 +112,7 @@ bf_row_reader(const uint8 *codes, BfKeyUse use)
 {
 	RowReader *reader = palloc0(sizeof(RowReader));
 
+	Assert(codes[0] == BF_KEY_ROW);
 	reader->base.hash = hash_row;
 	reader->codes = codes;
 	reader->use = use;

@@ -31,8 +31,8 @@ hash_utf8_text(BfKeyReader *reader, Datum key)
 	return bf_hash_text(string.data, string.length);
 }
 
-bool
-bf_is_ascii(BfText string)
+static bool
+is_ascii(BfText string)
 {
 	unsigned char all = 0;
 
@@ -41,15 +41,27 @@ bf_is_ascii(BfText string)
 	return !IS_HIGHBIT_SET(all);
 }
 
+bool
+bf_surely_has_utf8(const uint8 *codes, Oid type, Datum key)
+{
+	Assert(codes[0] != BF_KEY_ROW && codes[0] != BF_KEY_ENCODED);
+	return GetDatabaseEncoding() == PG_UTF8 || GetDatabaseEncoding() == PG_LATIN1 ||
+		   !bf_is_string_code(codes[0]) ||
+		   is_ascii(bf_datum_text(key, bf_is_cstring_type(type)));
+}
+
 static BfText
 as_utf8(TextReader *reader, BfText string)
 {
 	char *converted;
 
-	if (GetDatabaseEncoding() == PG_UTF8 || bf_is_ascii(string))
+	if (GetDatabaseEncoding() == PG_UTF8 || is_ascii(string))
 		return string;
 
-	/* SQL_ASCII must hold UTF-8: other bytes have no meaning that survives a restore.
+	/*
+	 * SQL_ASCII has no conversion, and the server then checks that the key is valid
+	 * UTF-8. Other bytes would not keep their meaning in a restore into another
+	 * encoding.
 	 */
 	if (!OidIsValid(reader->to_utf8.fn_oid))
 	{
@@ -77,9 +89,9 @@ fold_case(BfText string)
 }
 
 /*
- * A literal that is compared with a name is first cut to a name's length, and one that
- * is compared with text is not.  A union of both kinds of filter would need both
- * hashes.
+ * SQL cuts a literal to a name's length before comparing it with a name, so a filter of
+ * names cuts its keys too.  A filter of text does not.  The union of the two would have
+ * to look for a long key both ways, and so refuses it.
  */
 static BfText
 as_name(const TextReader *reader, BfText string)
@@ -108,6 +120,7 @@ bf_key_utf8(BfKeyReader *base, Datum key)
 	TextReader *reader = (TextReader *) base;
 	BfText string = bf_datum_text(key, bf_is_cstring_type(reader->type));
 
+	Assert(bf_is_string_code(reader->code));
 	if (reader->code == BF_KEY_CITEXT)
 		string = fold_case(string);
 	else if (reader->code != BF_KEY_TEXT)
@@ -129,7 +142,7 @@ bf_reads_plain_utf8(const BfKeyReader *reader)
 	return reader->hash == hash_utf8_text;
 }
 
-/* In Turkish it does not: I folds to a letter with no dot. */
+/* Whether A to Z fold to a to z.  In Turkish, I folds to a letter with no dot. */
 static bool
 folds_ascii_plainly(void)
 {
@@ -139,14 +152,14 @@ folds_ascii_plainly(void)
 				  "abcdefghijklmnopqrstuvwxyz") == 0;
 }
 
-/* The server's folding takes ten times as long as the hash. */
+/* Folds short ASCII keys itself, as the server takes ten times as long as the hash. */
 static uint64
 hash_plain_citext(BfKeyReader *base, Datum key)
 {
 	BfText string = bf_datum_text(key, bf_is_cstring_type(((TextReader *) base)->type));
 	char lowered[SHORT_KEY];
 
-	if (string.length > sizeof(lowered) || !bf_is_ascii(string))
+	if (string.length > sizeof(lowered) || !is_ascii(string))
 		return hash_any_text(base, key);
 	for (size_t i = 0; i < string.length; i++)
 		lowered[i] =
@@ -164,6 +177,7 @@ bf_text_reader(BfKeyCode code, Oid type)
 						 ? InvalidOid
 						 : FindDefaultConversionProc(GetDatabaseEncoding(), PG_UTF8);
 
+	Assert(bf_is_string_code(code));
 	reader->base.hash = hash_any_text;
 	if (code == BF_KEY_TEXT && is_utf8 && !bf_is_cstring_type(type))
 		reader->base.hash = hash_utf8_text;
@@ -193,7 +207,8 @@ append_unicode_letters(StringInfo sample)
 		}
 }
 
-/* In the multibyte encodings, the cased scripts of EUC are in rows A3 to A7. */
+/* The other multibyte encodings are EUC's, with their cased letters in rows A3 to A7.
+ */
 static void
 append_legacy_letters(StringInfo sample)
 {
@@ -215,9 +230,9 @@ append_legacy_letters(StringInfo sample)
 }
 
 /*
- * A fingerprint of how this database folds case, taken by folding every letter.
- * Locale names would not do: different ones fold alike, and one changes with its
- * library.  It is 0 if only A to Z change, which is the same in every encoding.
+ * The fingerprint is taken by folding every letter.  The locale's name would not do:
+ * different locales fold alike, and one locale can change with its library.  It is 0 if
+ * only A to Z change, so that such a filter can be used in every encoding.
  */
 uint64
 bf_case_folding(void)

@@ -10,11 +10,9 @@
 #include "postgres.h"
 
 #include "index/filter/advice.h"
-#include "key/private.h"
 
 #include "catalog/pg_proc.h"
 #include "catalog/pg_type.h"
-#include "miscadmin.h"
 #include "parser/parse_coerce.h"
 #include "utils/builtins.h"
 #include "utils/lsyscache.h"
@@ -40,7 +38,7 @@ function_name(Oid function)
 }
 
 static Oid
-type_function(Oid type, IOFuncSelector which)
+send_function(Oid type)
 {
 	int16 length;
 	bool by_value;
@@ -49,7 +47,7 @@ type_function(Oid type, IOFuncSelector which)
 	Oid parameter;
 	Oid function;
 
-	get_type_io_data(type, which, &length, &by_value, &alignment, &delimiter,
+	get_type_io_data(type, IOFunc_send, &length, &by_value, &alignment, &delimiter,
 					 &parameter, &function);
 	return function;
 }
@@ -62,14 +60,11 @@ indexable_expression(Oid type)
 	const char *key = base == type ? "key" : psprintf("key::%s", format_type_be(base));
 	Oid hash =
 		lookup_type_cache(base, TYPECACHE_HASH_EXTENDED_PROC)->hash_extended_proc;
-	Oid output = type_function(base, IOFunc_output);
-	Oid send = type_function(base, IOFunc_send);
+	Oid send = send_function(base);
 
 	if (can_call(hash, base))
 		return psprintf("%s(%s, 0)", function_name(hash), key);
-	/* Though called immutable, a geometric type's text follows extra_float_digits. */
-	if (func_volatile(output) == PROVOLATILE_IMMUTABLE &&
-		TypeCategory(base) != TYPCATEGORY_GEOMETRIC)
+	if (bf_prints_immutably(base))
 		return pstrdup("(key::text)");
 	if (can_call(send, base))
 		return psprintf("%s(%s)", function_name(send), key);
@@ -106,42 +101,19 @@ refuse_type(Oid type, int sqlstate, const char *detail)
 }
 
 /* The advice is for the whole column, since that is what the user has written. */
-static void
-require_indexable_fields(Oid column_type, Oid row_type)
-{
-	TupleDesc fields = lookup_rowtype_tupdesc(row_type, -1);
-
-	check_stack_depth();
-	for (int i = 0; i < fields->natts; i++)
-	{
-		Form_pg_attribute field = TupleDescAttr(fields, i);
-		Oid type;
-
-		if (field->attisdropped)
-			continue;
-		type = getBaseType(field->atttypid);
-		if (bf_key_code(type) == BF_KEY_ROW)
-			require_indexable_fields(column_type, type);
-		else if (bf_key_code(type) == 0)
-			refuse_type(column_type, ERRCODE_DATATYPE_MISMATCH,
-						psprintf("Field \"%s\" is of type %s.", NameStr(field->attname),
-								 format_type_be(type)));
-		else if (OidIsValid(field->attcollation) &&
-				 !get_collation_isdeterministic(field->attcollation))
-			refuse_type(column_type, ERRCODE_FEATURE_NOT_SUPPORTED,
-						psprintf("Field \"%s\" has a nondeterministic collation.",
-								 NameStr(field->attname)));
-	}
-	ReleaseTupleDesc(fields);
-}
-
 void
-bf_require_indexable(Oid type)
+bf_refuse_column(Oid type, BfKeyFault fault, const BfKeyPart *culprit)
 {
-	int code = bf_key_code(getBaseType(type));
-
-	if (code == 0)
+	if (fault == BF_FAULT_TYPE && culprit->field == NULL)
 		refuse_type(type, ERRCODE_DATATYPE_MISMATCH, NULL);
-	if (code == BF_KEY_ROW)
-		require_indexable_fields(type, getBaseType(type));
+	else if (fault == BF_FAULT_TYPE)
+		refuse_type(type, ERRCODE_DATATYPE_MISMATCH,
+					psprintf("Field \"%s\" is of type %s.", culprit->field,
+							 format_type_be(culprit->type)));
+	else if (fault == BF_FAULT_COLLATION && culprit->field != NULL)
+		refuse_type(
+			type, ERRCODE_FEATURE_NOT_SUPPORTED,
+			psprintf("Field \"%s\" has a nondeterministic collation.", culprit->field));
+	else
+		bf_report_key_fault(fault, culprit);
 }

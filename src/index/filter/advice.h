@@ -5,7 +5,9 @@
 #ifndef BF_ADVICE_H
 #define BF_ADVICE_H
 
-/* Raises an error if this type, or a field of it, cannot be in an index's key. */
-extern void bf_require_indexable(Oid type);
+#include "key/key.h"
+
+/* Raises the error for a fault that was found in a column of this type. */
+extern void bf_refuse_column(Oid type, BfKeyFault fault, const BfKeyPart *culprit);
 
 #endif

@@ -4,11 +4,10 @@
  */
 #include "postgres.h"
 
-#include "index/filter/columns.h"
 #include "index/filter/advice.h"
-#include "key/private.h"
+#include "index/filter/columns.h"
 
-#include "miscadmin.h"
+#include "catalog/pg_type.h"
 #include "utils/lsyscache.h"
 #include "utils/typcache.h"
 
@@ -20,7 +19,8 @@ column_type(Relation index, int column)
 
 /*
  * Dropping an attribute of a composite type and adding another changes stored
- * values without a rewrite, and may leave the key type as it was.
+ * values without a rewrite, and may leave the key type as it was.  The numbers of the
+ * attributes that remain show such a change, so they go into a fingerprint.
  */
 static uint64
 note_composites(uint64 fingerprint, Oid type)
@@ -42,71 +42,66 @@ note_composites(uint64 fingerprint, Oid type)
 	return fingerprint;
 }
 
-void
-bf_describe_index_key(BfIndexKey *key, Relation index)
+/* If a column cannot be a key, raises an error or returns false. */
+static bool
+describe_columns(BfIndexKey *key, Relation index, bool raise)
 {
 	int columns = IndexRelationGetNumberOfKeyAttributes(index);
 
+	/* The unused bytes too, since the metapage stores them. */
 	memset(key, 0, sizeof(BfIndexKey));
 	if (columns > 1)
 		bf_describe_row(&key->type, columns);
 	for (int i = 0; i < columns; i++)
 	{
 		int start = key->type.length;
+		BfKeyPart culprit;
+		BfKeyFault fault = bf_try_describe_key(
+			&key->type, column_type(index, i), index->rd_indcollation[i],
+			(NullableDatum){.isnull = true}, &culprit);
 
-		bf_require_indexable(column_type(index, i));
-		bf_describe_key(&key->type, column_type(index, i), index->rd_indcollation[i],
-						(NullableDatum){.isnull = true});
+		if (fault != BF_NO_FAULT)
+		{
+			if (raise)
+				bf_refuse_column(column_type(index, i), fault, &culprit);
+			return false;
+		}
 		if (key->type.codes[start] == BF_KEY_ROW)
 			key->composites = note_composites(key->composites, column_type(index, i));
 	}
+	return true;
 }
 
-/* Of a type's description, or more than any may have if it cannot be a key. */
-static int
-description_length(Oid type, Oid collation)
+void
+bf_describe_index_key(BfIndexKey *key, Relation index)
 {
-	int code = bf_key_code(getBaseType(type));
-	TupleDesc row_type;
-	int length = 2;
-
-	if (code == 0 ||
-		(OidIsValid(collation) && !get_collation_isdeterministic(collation)))
-		return BF_MAX_KEY_TYPE + 1;
-	if (code != BF_KEY_ROW)
-		return code == BF_KEY_CITEXT ? 1 + BF_FOLDING_BYTES : 1;
-	check_stack_depth();
-	row_type = lookup_rowtype_tupdesc(getBaseType(type), -1);
-	for (int i = 0; i < row_type->natts && length <= BF_MAX_KEY_TYPE; i++)
-	{
-		Form_pg_attribute field = TupleDescAttr(row_type, i);
-
-		if (!field->attisdropped)
-			length += description_length(field->atttypid, field->attcollation);
-	}
-	ReleaseTupleDesc(row_type);
-	return length;
+	describe_columns(key, index, true);
 }
 
 bool
 bf_can_describe_index_key(Relation index)
 {
-	int columns = IndexRelationGetNumberOfKeyAttributes(index);
-	int length = columns > 1 ? 2 : 0;
+	BfIndexKey key;
 
-	for (int i = 0; i < columns; i++)
-		length += description_length(column_type(index, i), index->rd_indcollation[i]);
-	return length <= BF_MAX_KEY_TYPE;
+	return describe_columns(&key, index, false);
 }
 
 const uint8 *
 bf_column_codes(const BfKeyType *key_type, int columns, int column)
 {
-	const uint8 *codes = key_type->codes + (columns > 1 ? 2 : 0);
+	Assert(column >= 0 && column < columns);
+	return columns == 1 ? key_type->codes : bf_field_codes(key_type->codes, column);
+}
 
-	for (int i = 0; i < column; i++)
-		codes += bf_key_type_span(codes, BF_MAX_KEY_TYPE);
-	return codes;
+BfKeyValue *
+bf_split_key(const BfKeyType *key_type, int columns, Datum key, Oid type)
+{
+	BfKeyValue *whole = palloc(sizeof(BfKeyValue));
+
+	*whole = (BfKeyValue){.datum = key, .type = getBaseType(type)};
+	if (columns == 1)
+		return whole;
+	return bf_split_row(bf_read_as(*whole, RECORDOID, key_type->codes), columns);
 }
 
 BfColumnHasher *

@@ -9,7 +9,7 @@
 
 #include "utils/rel.h"
 
-/* All that decides a row's hash.  It can change under an index, with no rebuild. */
+/* All that decides a row's hash.  It can change after the build: see incomplete.c. */
 typedef struct BfIndexKey
 {
 	uint64 composites; /* a fingerprint of composite types' dropped attributes */
@@ -22,7 +22,7 @@ extern void bf_describe_index_key(BfIndexKey *key, Relation index);
 /* Whether that would succeed.  A failed concurrent build leaves its index behind. */
 extern bool bf_can_describe_index_key(Relation index);
 
-/* The key as a metapage has it.  A column of names holds no key that was cut. */
+/* The key as a metapage has it.  Names count as text there, since they hash alike. */
 static inline BfIndexKey
 bf_stored_index_key(BfIndexKey key)
 {
@@ -45,6 +45,10 @@ bf_same_index_key(const BfIndexKey *stored, const BfIndexKey *key)
 
 /* The description of one column's values. */
 extern const uint8 *bf_column_codes(const BfKeyType *key_type, int columns, int column);
+
+/* A value for each column, from a key that has been hashed for this key type. */
+extern BfKeyValue *bf_split_key(const BfKeyType *key_type, int columns, Datum key,
+								Oid type);
 
 typedef struct BfColumnHasher
 {

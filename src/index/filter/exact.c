@@ -7,7 +7,6 @@
 #include "postgres.h"
 
 #include "index/filter/exact.h"
-#include "index/filter/key_value.h"
 #include "index/filter/lookup.h"
 
 #include "utils/builtins.h"
@@ -38,21 +37,22 @@ static void
 compare_fields(BfLookup *lookup, const Operand *operand, BfKeyValue row)
 {
 	TupleDesc row_type = lookup_rowtype_tupdesc(operand->type, -1);
-	const BfKeyValue *value = bf_split_row(row, operand->codes[1]);
-	Operand field = {.codes = operand->codes + 2};
+	const BfKeyValue *values = bf_split_row(row, bf_described_fields(operand->codes));
+	int described = 0;
 
 	appendStringInfo(&lookup->sql, " AND %s IS DISTINCT FROM NULL", operand->sql);
 	for (int i = 0; i < row_type->natts; i++)
 	{
 		Form_pg_attribute attribute = TupleDescAttr(row_type, i);
+		Operand field;
 
 		if (attribute->attisdropped)
 			continue;
 		field.sql = psprintf("(%s).%s", operand->sql,
 							 quote_identifier(NameStr(attribute->attname)));
 		field.type = getBaseType(attribute->atttypid);
-		compare(lookup, &field, *value++);
-		field.codes += bf_key_type_span(field.codes, BF_MAX_KEY_TYPE);
+		field.codes = bf_field_codes(operand->codes, described);
+		compare(lookup, &field, values[described++]);
 	}
 	ReleaseTupleDesc(row_type);
 }
@@ -81,7 +81,8 @@ compare(BfLookup *lookup, const Operand *operand, BfKeyValue value)
 bool
 bf_table_contains(const BfResolvedIndex *resolved, Datum key, Oid type)
 {
-	const BfKeyValue *values = bf_split_key(resolved, key, type);
+	const BfKeyValue *values =
+		bf_split_key(&resolved->key.type, resolved->columns, key, type);
 	BfLookup lookup;
 
 	bf_begin_lookup(&lookup, resolved);

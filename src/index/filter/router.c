@@ -4,7 +4,6 @@
  */
 #include "postgres.h"
 
-#include "index/filter/key_value.h"
 #include "index/filter/router.h"
 
 #include "catalog/pg_type.h"
@@ -197,7 +196,8 @@ int
 bf_route(const BfResolvedIndex *resolved, Datum key, Oid type)
 {
 	BfRouter *router = resolved->router;
-	const BfKeyValue *fields = bf_split_key(resolved, key, type);
+	const BfKeyValue *fields =
+		bf_split_key(&resolved->key.type, resolved->columns, key, type);
 	Datum values[PARTITION_MAX_KEYS] = {0};
 	int place;
 

@@ -4,7 +4,7 @@
  */
 #include "postgres.h"
 
-#include "key/private.h"
+#include "key/key.h"
 #include "plan/gate/gate.h"
 
 #include "access/stratnum.h"
@@ -21,7 +21,7 @@
 /* "column = key", "key = column" or "column = ANY (key)". */
 typedef struct Comparison
 {
-	Oid operator;
+	Oid opno;
 	Oid collation;
 	Node *column;
 	Node *key;
@@ -54,36 +54,27 @@ read_comparison(const RestrictInfo *clause, Comparison *comparison)
 	return false;
 }
 
-/* Reals and doubles are hashed apart, but either can probe a filter of the other. */
-static int
-key_family(Oid type)
-{
-	int code = bf_key_code(getBaseType(type));
-
-	return code == BF_KEY_REAL ? BF_KEY_DOUBLE : code;
-}
-
 /* Whether values that the comparison calls equal have one hash in this column. */
 static bool
 is_hashed_equality(const Comparison *comparison, Oid column_type)
 {
-	int family = key_family(column_type);
 	Oid key_type = getBaseType(exprType(comparison->key));
 	Oid element_type = get_element_type(key_type);
 	Oid left;
 	Oid right;
 
-	op_input_types(comparison->operator, & left, &right);
-	if (family == BF_KEY_ROW || key_family(left) != family ||
-		key_family(right) != family ||
-		key_family(OidIsValid(element_type) ? element_type : key_type) != family)
+	op_input_types(comparison->opno, &left, &right);
+	if (!bf_keys_compare_alike(column_type, left) ||
+		!bf_keys_compare_alike(column_type, right) ||
+		!bf_keys_compare_alike(column_type,
+							   OidIsValid(element_type) ? element_type : key_type))
 		return false;
-	if ((family == BF_KEY_TEXT || family == BF_KEY_CITEXT) &&
+	if (type_is_collatable(column_type) &&
 		!(OidIsValid(comparison->collation) &&
 		  get_collation_isdeterministic(comparison->collation)))
 		return false;
 	return get_op_opfamily_strategy(
-			   comparison->operator,
+			   comparison->opno,
 			   lookup_type_cache(left, TYPECACHE_BTREE_OPFAMILY)->btree_opf) ==
 		   BTEqualStrategyNumber;
 }
@@ -214,7 +205,7 @@ bf_other_index_serves(RelOptInfo *table, RestrictInfo *clause)
 		if ((index->amhasgettuple || index->amhasgetbitmap) &&
 			(index->indpred == NIL || index->predOK) &&
 			match_index_to_operand(comparison.column, 0, index) &&
-			op_in_opfamily(comparison.operator, index->opfamily[0]) &&
+			op_in_opfamily(comparison.opno, index->opfamily[0]) &&
 			(!OidIsValid(index->indexcollations[0]) ||
 			 index->indexcollations[0] == comparison.collation))
 			return true;

@@ -8,12 +8,10 @@
 #include "postgres.h"
 
 #include "index/filter/live.h"
-#include "key/private.h"
 #include "plan/gate/gate.h"
 
 #include "access/relation.h"
 #include "catalog/pg_type.h"
-#include "mb/pg_wchar.h"
 #include "miscadmin.h"
 #include "nodes/makefuncs.h"
 #include "storage/lmgr.h"
@@ -83,17 +81,13 @@ get_gate(FunctionCallInfo fcinfo, Relation index)
 	return fcinfo->flinfo->fn_extra = gate;
 }
 
-/* Hashing converts text to UTF-8, and raises an error for what has no place there. */
+/* The gate must raise no error that the query would not raise without it. */
 static bool
 can_hash(const Gate *gate, int column, Datum key)
 {
-	int code;
-
-	if (GetDatabaseEncoding() == PG_UTF8 || GetDatabaseEncoding() == PG_LATIN1)
-		return true;
-	code = *bf_column_codes(&gate->hasher->key.type, gate->hasher->columns, column);
-	return (!bf_is_text_code(code) && code != BF_KEY_CITEXT) ||
-		   bf_is_ascii(bf_datum_text(key, gate->types[column] == NAMEOID));
+	return bf_surely_has_utf8(
+		bf_column_codes(&gate->hasher->key.type, gate->hasher->columns, column),
+		gate->types[column], key);
 }
 
 static bool

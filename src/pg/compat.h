@@ -42,6 +42,12 @@ extern PGDLLEXPORT void _PG_init(void);
 #define BF_TOAST_SNAPSHOT(space) (init_toast_snapshot(space), (space))
 #endif
 
+#if PG_VERSION_NUM >= 170000
+#define bf_lock_held_by_me(tag, mode) LockHeldByMe(tag, mode, false)
+#else
+#define bf_lock_held_by_me LockHeldByMe
+#endif
+
 #if PG_VERSION_NUM >= 160000
 #define bf_schema_aclcheck(...) object_aclcheck(NamespaceRelationId, __VA_ARGS__)
 #define bf_function_aclcheck(...) object_aclcheck(ProcedureRelationId, __VA_ARGS__)

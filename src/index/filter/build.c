@@ -19,7 +19,7 @@
 #include "pgstat.h"
 #include "utils/memutils.h"
 
-/* An index that sizes itself takes this many times its keys before it grows. */
+/* Without a capacity, the first layer has room for this many times the table's keys. */
 #define ROOM_TO_GROW 1.25
 
 /* Counts the keys to within about 1%, in 256 kB. */
@@ -65,6 +65,7 @@ memory_share(int divisor)
 	return (Size) maintenance_work_mem * 1024 / divisor;
 }
 
+/* A key that takes several blocks is spooled once for each, remixed each time. */
 static void
 spool_batch(Build *build)
 {
@@ -113,13 +114,15 @@ first_capacity(uint64 given, uint64 keys)
 	return Max((uint64) ((double) keys * ROOM_TO_GROW), BF_STARTING_CAPACITY);
 }
 
+/* Fills and writes the layer a window of pages at a time, to stay within memory. */
 static void
-write_layer(Relation index, const BfLayer *layer, Build *build)
+write_layer(Relation index, const BfIndexLayer *layer, Build *build)
 {
 	BlockNumber pages = bf_layer_pages(layer);
 	BlockNumber window = (BlockNumber) Min(pages, memory_share(4) / BF_PAGE_BYTES);
 	uint8 *blocks = bf_alloc_large(CurrentMemoryContext, window * BF_PAGE_BYTES);
 
+	Assert(window > 0 && build->batched == 0);
 	pgstat_progress_update_param(PROGRESS_CREATEIDX_SUBPHASE, PHASE_WRITE);
 	pgstat_progress_update_param(PROGRESS_SCAN_BLOCKS_DONE, 0);
 	pgstat_progress_update_param(PROGRESS_SCAN_BLOCKS_TOTAL, pages);
@@ -131,7 +134,7 @@ write_layer(Relation index, const BfLayer *layer, Build *build)
 			CHECK_FOR_INTERRUPTS();
 			memset(blocks + page * BF_PAGE_BYTES, 0, BF_PAGE_BYTES);
 		}
-		bf_build_spool_fill(build->spool, layer, done * BF_PAGE_BLOCKS,
+		bf_build_spool_fill(build->spool, &layer->base, done * BF_PAGE_BLOCKS,
 							window * BF_PAGE_BLOCKS, blocks);
 		bf_write_layer_pages(index, MAIN_FORKNUM, layer, done, window, blocks);
 		pgstat_progress_update_param(PROGRESS_SCAN_BLOCKS_DONE, done + window);
@@ -151,7 +154,7 @@ bf_index_build(Relation table, Relation index, IndexInfo *info)
 	BfMeta meta = {.key = build.hasher->key, .target = bf_index_build_rate(index)};
 
 	/* The error rate alone decides how many blocks a key takes. */
-	build.blocks_per_key = bf_plan_index_layer(&meta, 1).blocks;
+	build.blocks_per_key = bf_plan_index_layer(&meta, 1).base.blocks;
 	build.scratch =
 		AllocSetContextCreate(context, "bloomfilter build key", ALLOCSET_DEFAULT_SIZES);
 	bf_distinct_init(&build.distinct, DISTINCT_SAMPLE, &host);
@@ -173,7 +176,9 @@ bf_index_build(Relation table, Relation index, IndexInfo *info)
 	return result;
 }
 
-/* What an unlogged index is reset to by a crash.  Its first growth is to the capacity.
+/*
+ * Writes the small, empty index that a crash resets an unlogged one to.  If the
+ * capacity option is larger, the first growth makes up for it.
  */
 void
 bf_index_build_empty(Relation index)

@@ -14,8 +14,10 @@
 #include "index/filter/sample.h"
 
 /*
- * A layer counts as full at this much over its capacity, and keeps its error rate
- * to twice as much.  Each margin is some six standard deviations of the sample.
+ * A sample only estimates a layer's keys, and MARGIN is some six standard deviations of
+ * that estimate.  So that a layer does not grow early, it counts as full only one
+ * margin over its capacity.  So that growing late costs no accuracy, it is sized for
+ * two.
  */
 #define MARGIN 0.015
 #define SAMPLE_PAGES 32
@@ -32,7 +34,7 @@
 /* Growth is done in steps of this many pages, so that no one insert takes long. */
 #define STEP_PAGES 128
 
-BfLayer
+BfIndexLayer
 bf_plan_index_layer(const BfMeta *meta, uint64 capacity)
 {
 	BlockNumber first_page = BF_META_PAGE + 1;
@@ -43,7 +45,7 @@ bf_plan_index_layer(const BfMeta *meta, uint64 capacity)
 	for (int i = 0; i < meta->layer_count; i++)
 	{
 		first_page += bf_layer_pages(&meta->layers[i]);
-		spent += meta->layers[i].limit;
+		spent += meta->layers[i].base.limit;
 	}
 	capacity = Min(Max(capacity, LEAST_CAPACITY), BF_MAX_LAYER_CAPACITY);
 	planned = (uint64) ((double) capacity * (1 + 2 * MARGIN));
@@ -52,21 +54,22 @@ bf_plan_index_layer(const BfMeta *meta, uint64 capacity)
 				: bf_plan_next_layer(&bf_blocked_kind, meta->target, spent, planned);
 	layer.capacity = capacity;
 	layer.bits = (layer.bits + BF_PAGE_BITS - 1) / BF_PAGE_BITS * BF_PAGE_BITS;
-	layer.offset = first_page;
-	return layer;
+	return (BfIndexLayer){.base = layer, .first_page = first_page};
 }
 
 static bool
-looks_full(Relation index, const BfLayer *layer, BlockNumber first, BlockNumber pages)
+looks_full(Relation index, const BfIndexLayer *layer, BlockNumber first,
+		   BlockNumber pages)
 {
 	return bf_sample_layer(index, layer, first, pages).keys >=
-		   (double) layer->capacity * (1 + MARGIN);
+		   (double) layer->base.capacity * (1 + MARGIN);
 }
 
+/* One in this many new keys has its page measured. */
 static uint32
-check_interval(const BfLayer *layer)
+check_interval(const BfIndexLayer *layer)
 {
-	return (uint32) Min(layer->capacity / LEAST_CAPACITY + 1, LONGEST_INTERVAL);
+	return (uint32) Min(layer->base.capacity / LEAST_CAPACITY + 1, LONGEST_INTERVAL);
 }
 
 static uint64
@@ -78,11 +81,14 @@ next_capacity(Relation index, const BfLayer *full)
 	return Max(grown, bf_index_capacity(index));
 }
 
-/* Keys still go to the full layer meanwhile, so the steps must be few enough. */
+/*
+ * Keys still go to the full layer while the next is written.  The steps are large
+ * enough to finish before those keys have used an eighth of the margin.
+ */
 static BlockNumber
-step_pages(const BfLayer *full, const BfLayer *next)
+step_pages(const BfIndexLayer *full, const BfIndexLayer *next)
 {
-	double steps = (double) full->capacity * MARGIN / 8 / check_interval(full);
+	double steps = (double) full->base.capacity * MARGIN / 8 / check_interval(full);
 
 	return (BlockNumber) Max(STEP_PAGES, bf_layer_pages(next) / steps);
 }
@@ -91,19 +97,25 @@ step_pages(const BfLayer *full, const BfLayer *next)
 static void
 take_step(Relation index, BfMeta *meta)
 {
-	const BfLayer *full = &meta->layers[meta->layer_count - 1];
-	BfLayer *next = &meta->layers[meta->layer_count];
+	const BfIndexLayer *full = &meta->layers[meta->layer_count - 1];
+	BfIndexLayer *next = &meta->layers[meta->layer_count];
 	BlockNumber pages;
 
+	Assert(meta->layer_count > 0 && meta->layer_count < BF_MAX_LAYERS);
 	if (meta->prepared_pages == 0)
 	{
 		double rate = bf_sample_index(index, meta, SAMPLE_PAGES).error_rate;
 
-		/* The plan goes by the older layers' limits, which small ones stay far under.
+		*next = bf_plan_index_layer(meta, next_capacity(index, &full->base));
+
+		/*
+		 * The plan takes the older layers to be at their limits.  Small ones stay far
+		 * under those, so record the share of new keys that they really match.
 		 */
-		*next = bf_plan_index_layer(meta, next_capacity(index, full));
-		next->screened = (uint16) (rate * PG_UINT16_MAX);
+		next->base.screened = (uint16) (rate * PG_UINT16_MAX);
 	}
+	Assert(next->first_page == full->first_page + bf_layer_pages(full));
+	Assert(meta->prepared_pages < bf_layer_pages(next));
 	pages = Min(step_pages(full, next), bf_layer_pages(next) - meta->prepared_pages);
 	bf_write_layer_pages(index, MAIN_FORKNUM, next, meta->prepared_pages, pages, NULL);
 	meta->prepared_pages += pages;
@@ -115,6 +127,7 @@ take_step(Relation index, BfMeta *meta)
 	bf_write_meta(index, meta);
 }
 
+/* Does nothing if another backend has added a layer since these were counted. */
 static pg_noinline void
 grow_from(Relation index, int layer_count)
 {
@@ -130,7 +143,7 @@ void
 bf_grow_if_full(Relation index, uint64 hash)
 {
 	const BfMeta *meta = bf_cached_meta(index);
-	const BfLayer *newest = &meta->layers[meta->layer_count - 1];
+	const BfIndexLayer *newest = &meta->layers[meta->layer_count - 1];
 
 	if ((uint32) hash % check_interval(newest) == 0 &&
 		looks_full(index, newest, bf_page_of(newest, hash), 1) &&

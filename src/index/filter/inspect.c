@@ -37,7 +37,7 @@ typedef struct Figures
 	BfStats route; /* of the filters that a key is probed in together */
 	int64 bytes;
 
-	/* VACUUM finds the stale keys from a sample, so they are set against the same. */
+	/* VACUUM counts stale keys from a sample, so their share is of the same sample. */
 	double sampled_keys;
 	double stale_keys;
 	bool own_filter_works;
@@ -54,7 +54,7 @@ typedef struct Copy
 	int filters;
 } Copy;
 
-/* Begins to read all of a filter. */
+/* Under SERIALIZABLE, a reader of the whole filter conflicts with every insert. */
 static BfMeta
 read_filter(Relation index)
 {
@@ -62,7 +62,7 @@ read_filter(Relation index)
 	return *bf_read_meta(index);
 }
 
-/* With no layer yet.  The target is that of the options until a filter has its own. */
+/* Starts a filter with no layers, and with the error rate of the index's options. */
 static void
 describe_filter(BfFilter *filter, const BfResolvedIndex *resolved)
 {
@@ -73,7 +73,8 @@ describe_filter(BfFilter *filter, const BfResolvedIndex *resolved)
 	index_close(index, NoLock);
 }
 
-/* Over partitions, the first layers count as one, and so do the second. */
+/* The partitions' first layers are shown as one layer, their second as one, and so on.
+ */
 static void
 sum_layers(BfFilter *sum, const BfMeta *meta)
 {
@@ -81,11 +82,11 @@ sum_layers(BfFilter *sum, const BfMeta *meta)
 	for (int i = 0; i < meta->layer_count; i++)
 	{
 		if (i == sum->layer_count)
-			sum->layers[sum->layer_count++] = meta->layers[i];
+			sum->layers[sum->layer_count++] = meta->layers[i].base;
 		else
 		{
-			sum->layers[i].capacity += meta->layers[i].capacity;
-			sum->layers[i].bits += meta->layers[i].bits;
+			sum->layers[i].capacity += meta->layers[i].base.capacity;
+			sum->layers[i].bits += meta->layers[i].base.bits;
 		}
 	}
 }
@@ -154,7 +155,8 @@ measure(Figures *figures, BfResolvedIndex *resolved, Oid named, int level)
 	for (int route = 0; readable && route < bf_partition_routes(resolved); route++)
 		readable = measure_route(&walk, route);
 
-	/* A partitioned index has no filter of its own to rebuild. */
+	/* An index that cannot answer needs a rebuild, unless it is just a partitioned one.
+	 */
 	figures->reindex_would_pay |=
 		!figures->own_filter_works && get_rel_relkind(resolved->index) == RELKIND_INDEX;
 	bf_unlock_resolved(resolved);
@@ -236,10 +238,11 @@ copy_layers(BfFilter *copy, Relation index, const BfHost *host)
 {
 	BfMeta meta = read_filter(index);
 
+	Assert(copy->layer_count == 0);
 	copy->target = meta.target;
 	for (int i = 0; i < meta.layer_count; i++)
 	{
-		BfStatus status = bf_append_layer(copy, &meta.layers[i], host);
+		BfStatus status = bf_append_layer(copy, &meta.layers[i].base, host);
 
 		if (status == BF_TOO_LARGE)
 			ereport(ERROR, errcode(ERRCODE_PROGRAM_LIMIT_EXCEEDED),

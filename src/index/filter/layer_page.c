@@ -39,9 +39,9 @@ typedef struct OpenPage
 
 /* Never 0, so that a page of zeroes fails.  So does one from another place or layer. */
 static uint16
-page_salt(const BfLayer *layer, BlockNumber number)
+page_salt(const BfIndexLayer *layer, BlockNumber number)
 {
-	return (uint16) ((number + bf_block_count(layer)) % PG_UINT16_MAX + 1);
+	return (uint16) ((number + bf_block_count(&layer->base)) % PG_UINT16_MAX + 1);
 }
 
 /* No 16 bits in a row of the multiplier are equal, so any one changed bit shows. */
@@ -56,16 +56,16 @@ block_check(const uint8 *block, uint16 salt)
 }
 
 static inline uint32
-slot_of(const BfLayer *layer, uint64 hash)
+slot_of(const BfIndexLayer *layer, uint64 hash)
 {
-	return bf_block_of(hash, bf_block_count(layer)) % BF_PAGE_BLOCKS;
+	return bf_block_of(hash, bf_block_count(&layer->base)) % BF_PAGE_BLOCKS;
 }
 
 void
-bf_prefetch_block(Relation index, const BfLayer *layer, uint64 hash)
+bf_prefetch_block(Relation index, const BfIndexLayer *layer, uint64 hash)
 {
 	const DataPage *page = (const DataPage *) bf_guess_page(
-		index, (BlockNumber) layer->offset + bf_page_of(layer, hash));
+		index, layer->first_page + bf_page_of(layer, hash));
 
 	if (page == NULL)
 		return;
@@ -75,9 +75,9 @@ bf_prefetch_block(Relation index, const BfLayer *layer, uint64 hash)
 }
 
 static inline OpenPage
-open_page(Relation index, const BfLayer *layer, BlockNumber page, int mode)
+open_page(Relation index, const BfIndexLayer *layer, BlockNumber page, int mode)
 {
-	OpenPage open = {.index = index, .number = (BlockNumber) layer->offset + page};
+	OpenPage open = {.index = index, .number = layer->first_page + page};
 
 	open.salt = page_salt(layer, open.number);
 	open.buffer = bf_pin_page(index, open.number);
@@ -123,20 +123,21 @@ change_block(const OpenPage *open, uint32 slot, const uint8 *block)
 
 /* Returns whether the bits were set before. */
 static pg_attribute_always_inline bool
-visit_block(Relation index, const BfLayer *layer, uint64 hash, int *mark, bool set)
+visit_block(Relation index, const BfIndexLayer *layer, uint64 hash, int *mark, bool set)
 {
 	uint32 slot = slot_of(layer, hash);
 	OpenPage open = open_page(index, layer, bf_page_of(layer, hash),
 							  set ? BUFFER_LOCK_EXCLUSIVE : BUFFER_LOCK_SHARE);
 	const uint8 *block = checked_block(&open, slot);
-	bool found = bf_kernel->test_block(block, hash, layer->hashes);
+	bool found = bf_kernel->test_block(block, hash, layer->base.hashes);
 
 	if (mark != NULL)
 		*mark = checked_mark(&open);
 	if (set && !found)
 	{
 		uint8 changed[BF_BLOCK_BYTES];
-		BfLayer one = {.bits = BF_BLOCK_BITS, .hashes = layer->hashes, .data = changed};
+		BfLayer one = {
+			.bits = BF_BLOCK_BITS, .hashes = layer->base.hashes, .data = changed};
 		uint64_t hashes[] = {hash};
 
 		memcpy(changed, block, BF_BLOCK_BYTES);
@@ -148,19 +149,19 @@ visit_block(Relation index, const BfLayer *layer, uint64 hash, int *mark, bool s
 }
 
 bool
-bf_test_block(Relation index, const BfLayer *layer, uint64 hash, int *mark)
+bf_test_block(Relation index, const BfIndexLayer *layer, uint64 hash, int *mark)
 {
 	return visit_block(index, layer, hash, mark, false);
 }
 
 bool
-bf_set_block(Relation index, const BfLayer *layer, uint64 hash, int *mark)
+bf_set_block(Relation index, const BfIndexLayer *layer, uint64 hash, int *mark)
 {
 	return visit_block(index, layer, hash, mark, true);
 }
 
 void
-bf_raise_mark(Relation index, const BfLayer *layer, uint64 hash, int mark)
+bf_raise_mark(Relation index, const BfIndexLayer *layer, uint64 hash, int mark)
 {
 	OpenPage open =
 		open_page(index, layer, bf_page_of(layer, hash), BUFFER_LOCK_EXCLUSIVE);
@@ -176,7 +177,7 @@ bf_raise_mark(Relation index, const BfLayer *layer, uint64 hash, int mark)
 }
 
 void
-bf_read_layer_page(Relation index, const BfLayer *layer, BlockNumber page,
+bf_read_layer_page(Relation index, const BfIndexLayer *layer, BlockNumber page,
 				   BfTally *tally, uint8 *copy)
 {
 	OpenPage open;
@@ -187,14 +188,15 @@ bf_read_layer_page(Relation index, const BfLayer *layer, BlockNumber page,
 	for (uint32 slot = 0; slot < BF_PAGE_BLOCKS; slot++)
 		checked_block(&open, slot);
 	if (tally != NULL)
-		bf_blocked_kind.tally(layer, (uint8 *) open.page->blocks, BF_PAGE_BYTES, tally);
+		bf_blocked_kind.tally(&layer->base, (uint8 *) open.page->blocks, BF_PAGE_BYTES,
+							  tally);
 	if (copy != NULL)
 		memcpy(copy, open.page->blocks, BF_PAGE_BYTES);
 	UnlockReleaseBuffer(open.buffer);
 }
 
 void
-bf_write_layer_pages(Relation index, ForkNumber fork, const BfLayer *layer,
+bf_write_layer_pages(Relation index, ForkNumber fork, const BfIndexLayer *layer,
 					 BlockNumber first, BlockNumber count, const uint8 *blocks)
 {
 	static const uint8 empty[BF_BLOCK_BYTES];
@@ -208,7 +210,7 @@ bf_write_layer_pages(Relation index, ForkNumber fork, const BfLayer *layer,
 
 	for (BlockNumber i = 0; i < count; i++)
 	{
-		BlockNumber number = (BlockNumber) layer->offset + first + i;
+		BlockNumber number = layer->first_page + first + i;
 		uint16 salt = page_salt(layer, number);
 
 		CHECK_FOR_INTERRUPTS();

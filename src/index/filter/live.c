@@ -80,9 +80,9 @@ bf_live_prefetch(Relation index, uint64 hash)
 
 /* Goes on from a key's first block, which matched. */
 static bool
-other_blocks_match(Relation index, const BfLayer *layer, uint64 hash)
+other_blocks_match(Relation index, const BfIndexLayer *layer, uint64 hash)
 {
-	for (int round = 1; round < layer->blocks; round++)
+	for (int round = 1; round < layer->base.blocks; round++)
 	{
 		hash = bf_mix(hash);
 		if (!bf_test_block(index, layer, hash, NULL))
@@ -92,7 +92,7 @@ other_blocks_match(Relation index, const BfLayer *layer, uint64 hash)
 }
 
 static inline bool
-layer_matches(Relation index, const BfLayer *layer, uint64 hash, int *mark)
+layer_matches(Relation index, const BfIndexLayer *layer, uint64 hash, int *mark)
 {
 	return bf_test_block(index, layer, hash, mark) &&
 		   other_blocks_match(index, layer, hash);
@@ -145,11 +145,11 @@ bf_live_probe(Relation index, uint64 hash)
 
 /* Returns whether the key is new to the layer. */
 static bool
-add_to_layer(Relation index, const BfLayer *layer, uint64 hash, int *mark)
+add_to_layer(Relation index, const BfIndexLayer *layer, uint64 hash, int *mark)
 {
 	bool found = bf_set_block(index, layer, hash, mark);
 
-	for (int round = 1; round < layer->blocks; round++)
+	for (int round = 1; round < layer->base.blocks; round++)
 	{
 		hash = bf_mix(hash);
 		found &= bf_set_block(index, layer, hash, NULL);
@@ -178,11 +178,11 @@ void
 bf_live_add(Relation index, uint64 hash)
 {
 	const BfMeta *meta = bf_cached_meta(index);
-	const BfLayer *newest = &meta->layers[meta->layer_count - 1];
+	const BfIndexLayer *newest = &meta->layers[meta->layer_count - 1];
 	bool added;
 
 	bf_live_prefetch(index, hash);
-	if (newest->blocks > 1)
+	if (newest->base.blocks > 1)
 		bf_prefetch_block(index, newest, bf_mix(hash));
 	if (meta->layer_count > 1)
 		added = add_to_grown(index, meta, hash);

@@ -6,10 +6,10 @@
 
 #include "index/filter/lookup.h"
 #include "index/filter/router.h"
+#include "pg/lru.h"
 
 #include "access/genam.h"
 #include "executor/spi.h"
-#include "lib/ilist.h"
 #include "nodes/makefuncs.h"
 #include "nodes/nodeFuncs.h"
 #include "parser/parse_relation.h"
@@ -30,7 +30,7 @@
 
 typedef struct SavedPlan
 {
-	dlist_node node;
+	BfLruNode node;
 	SPIPlanPtr plan;
 	Oid index;
 	bool custom_plan;
@@ -38,9 +38,8 @@ typedef struct SavedPlan
 	Oid types[FLEXIBLE_ARRAY_MEMBER];
 } SavedPlan;
 
-/* The most recently used first.  A plan is taken out while it runs. */
-static dlist_head saved_plans = DLIST_STATIC_INIT(saved_plans);
-static int saved_plan_count;
+/* A plan is taken out while it runs, so that a nested look-up cannot free it. */
+static BfLru saved_plans;
 
 void
 bf_begin_lookup(BfLookup *lookup, const BfResolvedIndex *resolved)
@@ -178,14 +177,6 @@ serves(const SavedPlan *saved, const BfLookup *lookup)
 	return true;
 }
 
-static SavedPlan *
-take_out(dlist_node *node)
-{
-	dlist_delete(node);
-	saved_plan_count--;
-	return dlist_container(SavedPlan, node, node);
-}
-
 /* The plan is NULL if the query is new. */
 static SavedPlan *
 take_plan(const BfLookup *lookup)
@@ -194,9 +185,15 @@ take_plan(const BfLookup *lookup)
 	SavedPlan *saved;
 	dlist_iter place;
 
-	dlist_foreach(place, &saved_plans)
-		if (serves(dlist_container(SavedPlan, node, place.cur), lookup))
-			return take_out(place.cur);
+	dlist_foreach(place, &saved_plans.items)
+	{
+		saved = bf_lru_item(SavedPlan, node, place.cur);
+		if (serves(saved, lookup))
+		{
+			bf_lru_remove(&saved_plans, &saved->node);
+			return saved;
+		}
+	}
 
 	saved = MemoryContextAllocZero(CacheMemoryContext,
 								   sizeof(SavedPlan) + count * sizeof(Oid));
@@ -211,10 +208,11 @@ take_plan(const BfLookup *lookup)
 static void
 put_back(SavedPlan *saved)
 {
-	dlist_push_head(&saved_plans, &saved->node);
-	if (++saved_plan_count > MAX_SAVED_PLANS)
+	bf_lru_add(&saved_plans, &saved->node, 1);
+	if (saved_plans.weight > MAX_SAVED_PLANS)
 	{
-		saved = take_out(dlist_tail_node(&saved_plans));
+		saved = bf_lru_oldest(SavedPlan, node, &saved_plans);
+		bf_lru_remove(&saved_plans, &saved->node);
 		if (saved->plan != NULL)
 			SPI_freeplan(saved->plan);
 		pfree(saved->sql);

@@ -5,7 +5,6 @@
 #include "postgres.h"
 
 #include "index/filter/meta.h"
-#include "index/filter/layer_page.h"
 
 #include "access/generic_xlog.h"
 #include "storage/lmgr.h"
@@ -24,7 +23,7 @@ typedef struct StoredLayer
 	uint16 blocks;
 } StoredLayer;
 
-/* In the machine's byte order, as every index is.  The checksum ends it. */
+/* The metapage's contents, in the machine's byte order, as in every index. */
 typedef struct StoredMeta
 {
 	uint32 magic;
@@ -35,7 +34,7 @@ typedef struct StoredMeta
 	uint32 layer_count;
 	BlockNumber prepared_pages;
 	StoredLayer layers[BF_MAX_LAYERS];
-	uint64 checksum;
+	uint64 checksum; /* of all before it */
 } StoredMeta;
 
 #define META_END (MAXALIGN(SizeOfPageHeaderData) + sizeof(StoredMeta))
@@ -109,13 +108,13 @@ bf_read_meta(Relation index)
 	{
 		const StoredLayer *layer = &stored->layers[i];
 
-		meta->layers[i] = (BfLayer){.bits = layer->pages * BF_PAGE_BITS,
-									.hashes = (uint8) layer->hashes,
-									.blocks = (uint8) layer->blocks,
-									.capacity = layer->capacity,
-									.limit = layer->limit,
-									.screened = (uint16) layer->screened,
-									.offset = layer->first_page};
+		meta->layers[i].first_page = layer->first_page;
+		meta->layers[i].base = (BfLayer){.bits = layer->pages * BF_PAGE_BITS,
+										 .hashes = (uint8) layer->hashes,
+										 .blocks = (uint8) layer->blocks,
+										 .capacity = layer->capacity,
+										 .limit = layer->limit,
+										 .screened = (uint16) layer->screened};
 	}
 	UnlockReleaseBuffer(buffer);
 	return meta;
@@ -126,6 +125,7 @@ store(Page page, const BfMeta *meta)
 {
 	StoredMeta *stored = memset(PageGetContents(page), 0, sizeof(StoredMeta));
 
+	Assert(meta->layer_count > 0 && listed_layers(meta) <= BF_MAX_LAYERS);
 	stored->magic = META_MAGIC;
 	stored->version = META_VERSION;
 	stored->key = key_to_store(meta);
@@ -135,12 +135,12 @@ store(Page page, const BfMeta *meta)
 	stored->prepared_pages = meta->prepared_pages;
 	for (int i = 0; i < listed_layers(meta); i++)
 	{
-		const BfLayer *layer = &meta->layers[i];
+		const BfLayer *layer = &meta->layers[i].base;
 
 		stored->layers[i] = (StoredLayer){.capacity = layer->capacity,
 										  .limit = layer->limit,
-										  .first_page = (BlockNumber) layer->offset,
-										  .pages = bf_layer_pages(layer),
+										  .first_page = meta->layers[i].first_page,
+										  .pages = bf_layer_pages(&meta->layers[i]),
 										  .screened = layer->screened,
 										  .hashes = layer->hashes,
 										  .blocks = layer->blocks};
@@ -171,12 +171,25 @@ bf_lock_meta(Relation index, BfMeta *copy)
 	*copy = *bf_read_meta(index);
 }
 
+#ifdef USE_ASSERT_CHECKING
+static bool
+holds_growth_lock(Relation index)
+{
+	LOCKTAG tag;
+
+	SET_LOCKTAG_PAGE(tag, index->rd_lockInfo.lockRelId.dbId,
+					 index->rd_lockInfo.lockRelId.relId, BF_META_PAGE);
+	return bf_lock_held_by_me(&tag, ExclusiveLock);
+}
+#endif
+
 void
 bf_write_meta(Relation index, const BfMeta *meta)
 {
 	Buffer buffer = ReadBuffer(index, BF_META_PAGE);
 	GenericXLogState *record;
 
+	Assert(holds_growth_lock(index));
 	LockBuffer(buffer, BUFFER_LOCK_EXCLUSIVE);
 	record = GenericXLogStart(index);
 	store(GenericXLogRegisterBuffer(record, buffer, 0), meta);

@@ -13,9 +13,9 @@
 #include "index/filter/router.h"
 #include "index/filter/resolve_cache.h"
 #include "index/filter/walk.h"
+#include "pg/lru.h"
 
 #include "access/xact.h"
-#include "lib/ilist.h"
 #include "miscadmin.h"
 #include "storage/lmgr.h"
 #include "utils/inval.h"
@@ -40,7 +40,7 @@ typedef struct Route
 typedef struct Entry
 {
 	BfResolvedIndex resolved; /* first, so that a resolved index leads to its entry */
-	dlist_node node;
+	BfLruNode node;
 	MemoryContext context; /* holds the entry and all that it points to */
 	Oid named;
 	Oid user;
@@ -57,9 +57,7 @@ typedef struct Entry
 	Route *partitions;
 } Entry;
 
-/* The most recently used first. */
-static dlist_head entries = DLIST_STATIC_INIT(entries);
-static int entry_count;
+static BfLru entries;
 
 /* Counts the times that this backend may have lost its locks. */
 static uint64 lock_epoch = 1;
@@ -70,9 +68,9 @@ relation_changed(Datum arg, Oid relation)
 {
 	dlist_iter place;
 
-	dlist_foreach(place, &entries)
+	dlist_foreach(place, &entries.items)
 	{
-		Entry *entry = dlist_container(Entry, node, place.cur);
+		Entry *entry = bf_lru_item(Entry, node, place.cur);
 
 		entry->outdated = entry->outdated || !OidIsValid(relation) ||
 						  list_member_oid(entry->resolved.watched, relation);
@@ -119,13 +117,13 @@ find_entry(Oid named)
 {
 	dlist_iter place;
 
-	dlist_foreach(place, &entries)
+	dlist_foreach(place, &entries.items)
 	{
-		Entry *entry = dlist_container(Entry, node, place.cur);
+		Entry *entry = bf_lru_item(Entry, node, place.cur);
 
 		if (entry->named == named && entry->user == GetUserId() && !entry->busy)
 		{
-			dlist_move_head(&entries, place.cur);
+			bf_lru_touch(&entries, &entry->node);
 			return entry;
 		}
 	}
@@ -136,8 +134,7 @@ static void
 drop_entry(Entry *entry)
 {
 	Assert(!entry->busy);
-	dlist_delete(&entry->node);
-	entry_count--;
+	bf_lru_remove(&entries, &entry->node);
 	MemoryContextDelete(entry->context);
 }
 
@@ -149,8 +146,8 @@ add_entry(Oid named)
 	Entry *entry;
 
 	watch_for_changes();
-	if (entry_count >= MAX_ENTRIES && !dlist_tail_element(Entry, node, &entries)->busy)
-		drop_entry(dlist_tail_element(Entry, node, &entries));
+	if (entries.weight >= MAX_ENTRIES && !bf_lru_oldest(Entry, node, &entries)->busy)
+		drop_entry(bf_lru_oldest(Entry, node, &entries));
 
 	context = AllocSetContextCreate(CacheMemoryContext, "bloomfilter resolved index",
 									ALLOCSET_START_SMALL_SIZES);
@@ -159,8 +156,7 @@ add_entry(Oid named)
 					 .named = named,
 					 .user = GetUserId(),
 					 .lock_epoch = lock_epoch};
-	dlist_push_head(&entries, &entry->node);
-	entry_count++;
+	bf_lru_add(&entries, &entry->node, 1);
 	return entry;
 }
 

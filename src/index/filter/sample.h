@@ -1,6 +1,7 @@
 /*
  * sample.h
- *		Measuring an index.  Hashing is uniform, so any pages stand for their layer.
+ *		Measuring an index.  Keys spread evenly, so any pages of a layer are a fair
+ *sample.
  */
 #ifndef BF_SAMPLE_H
 #define BF_SAMPLE_H
@@ -11,8 +12,8 @@
 #define BF_SURVEY_PAGES 64
 
 /* The figures of a whole layer, going by at most this many of its pages. */
-extern BfStats bf_sample_layer(Relation index, const BfLayer *layer, BlockNumber first,
-							   BlockNumber pages);
+extern BfStats bf_sample_layer(Relation index, const BfIndexLayer *layer,
+							   BlockNumber first, BlockNumber pages);
 
 /* The same for all layers together. */
 extern BfStats bf_sample_index(Relation index, const BfMeta *meta, BlockNumber pages);

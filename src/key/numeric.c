@@ -2,9 +2,13 @@
  * numeric.c
  *		The hash of a numeric, which is that of a bigint if it equals one.
  *
- * The server has no cheap way to ask whether a numeric is whole, so this reads
- * the on-disk form, which pg_upgrade keeps fixed: a header, then base-10000
- * digits with no zero at either end.
+ * This is the one place that knows how the server lays a numeric out: a header, then
+ * base-10000 digits with no zero at either end.  The layout is private to the server,
+ *but it is on disk, so pg_upgrade keeps it fixed.
+ *
+ * The server's public way to those digits is numeric_send(), which allocates and
+ *copies. Through it, a query that builds or probes a filter of numerics takes two to
+ *three times as long.
  */
 #include "postgres.h"
 

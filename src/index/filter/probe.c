@@ -20,14 +20,16 @@
 /* Keys of an array between the prefetch of a page and its use. */
 #define KEYS_AHEAD 4
 
+/* What one call in a query keeps between rows. */
 typedef struct ProbeSite
 {
 	BfArrayArgument argument;
-	const BfBoundKey *bound; /* the last one used */
+	const BfBoundKey *bound;
+	uint64 bound_for; /* the serial number of a resolved index, or 0 */
 } ProbeSite;
 
-static ProbeSite *
-get_site(FunctionCallInfo fcinfo, const BfResolvedIndex *resolved, bool is_array)
+static pg_noinline ProbeSite *
+bind_site(FunctionCallInfo fcinfo, const BfResolvedIndex *resolved, bool is_array)
 {
 	ProbeSite *site = fcinfo->flinfo->fn_extra;
 
@@ -37,9 +39,20 @@ get_site(FunctionCallInfo fcinfo, const BfResolvedIndex *resolved, bool is_array
 		bf_array_argument_init(&site->argument, fcinfo, 1, is_array);
 		fcinfo->flinfo->fn_extra = site;
 	}
-	if (site->bound == NULL ||
-		!bf_key_type_equal(&site->bound->key_type, &resolved->key.type))
-		site->bound = bf_bind_key(&site->argument.key, &resolved->key.type, (Datum) 0);
+	site->bound = bf_bind_key(&site->argument.key, &resolved->key.type, (Datum) 0);
+	site->bound_for = resolved->serial;
+	return site;
+}
+
+/* Comparing the key types for each row would take a twentieth of a probe's time. */
+static inline ProbeSite *
+get_site(FunctionCallInfo fcinfo, const BfResolvedIndex *resolved, bool is_array)
+{
+	ProbeSite *site = fcinfo->flinfo->fn_extra;
+
+	if (unlikely(site == NULL || site->bound_for != resolved->serial))
+		site = bind_site(fcinfo, resolved, is_array);
+	Assert(bf_key_type_equal(&site->bound->key_type, &resolved->key.type));
 	return site;
 }
 

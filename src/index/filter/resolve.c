@@ -356,9 +356,11 @@ watch_composites(BfResolvedIndex *resolved, TupleDesc columns)
 static void
 describe_index(const Search *search)
 {
+	static uint64 serial;
 	BfResolvedIndex *resolved = search->resolved;
 	TupleDesc columns = RelationGetDescr(search->index);
 
+	resolved->serial = ++serial;
 	resolved->index = RelationGetRelid(search->index);
 	resolved->table = RelationGetRelid(search->table);
 	resolved->table_name = quote_qualified_identifier(

@@ -21,6 +21,7 @@ typedef enum BfAccess
 
 typedef struct BfResolvedIndex
 {
+	uint64 serial; /* never 0, and not the same for any two of one backend */
 	Oid index;
 	Oid table;
 	char *table_name; /* qualified and quoted */

@@ -9,6 +9,7 @@
 #include "pg/lru.h"
 
 #include "access/genam.h"
+#include "catalog/pg_collation.h"
 #include "executor/spi.h"
 #include "nodes/makefuncs.h"
 #include "nodes/nodeFuncs.h"
@@ -152,7 +153,10 @@ parse_parameter(ParseState *parser, ParamRef *reference)
 	parameter->paramid = reference->number;
 	parameter->paramtype = saved->types[reference->number - 1];
 	parameter->paramtypmod = -1;
-	parameter->paramcollid = get_typcollation(parameter->paramtype);
+	/* The default gives way to the column's collation.  A name's own, "C", would clash.
+	 */
+	parameter->paramcollid =
+		type_is_collatable(parameter->paramtype) ? DEFAULT_COLLATION_OID : InvalidOid;
 	parameter->location = reference->location;
 	return (Node *) parameter;
 }

@@ -16,6 +16,7 @@
 #include "catalog/pg_proc.h"
 #include "parser/parse_coerce.h"
 #include "utils/builtins.h"
+#include "utils/fmgroids.h"
 #include "utils/lsyscache.h"
 #include "utils/typcache.h"
 
@@ -53,6 +54,42 @@ bf_require_deterministic(Oid collation)
 				"Use a normalized key with a deterministic collation, such as lower(key COLLATE \"default\")."));
 }
 
+/*
+ * Whether equal values always have the same text.  A btree operator class promises
+ * equal bytes for equal values by having btequalimage() as a support function.
+ */
+static bool
+can_stand_as_text(Oid type)
+{
+	const TypeCacheEntry *entry =
+		lookup_type_cache(type, TYPECACHE_EQ_OPR | TYPECACHE_BTREE_OPFAMILY);
+	Oid promise;
+
+	if (type_is_enum(type))
+		return true;
+	if (!bf_prints_immutably(type))
+		return false;
+	if (!OidIsValid(entry->eq_opr))
+		return true;
+	promise = get_opfamily_proc(entry->btree_opf, entry->btree_opintype,
+								entry->btree_opintype, BTEQUALIMAGE_PROC);
+	return promise == F_BTEQUALIMAGE;
+}
+
+/* For a type that no filter takes. */
+static int
+substitute_hint(Oid type)
+{
+	if (type == JSONBOID)
+		return errhint(
+			"Use a value from the document, such as key->>'name' or (key->'id')::numeric. For whole documents use jsonb_hash_extended(key, 0), if all servers that share the filter have the same byte order.");
+	if (can_stand_as_text(type))
+		return errhint(
+			"Cast the key to a supported type, such as text, both when building and when probing.");
+	return errhint(
+		"Use those of its parts that are numbers, text or another key type. A cast to text might spell equal values differently.");
+}
+
 static int
 key_hint(const uint8 *codes, Oid type)
 {
@@ -62,12 +99,14 @@ key_hint(const uint8 *codes, Oid type)
 	if (bf_is_extension_type(type, "bloomfilter", "bloom"))
 		return errhint("To combine filters, use bloom_union or bloom_union_agg.");
 	if (codes == NULL)
-		return errhint(
-			"Cast the key to a supported type, such as text, both when building and when probing.");
+		return substitute_hint(type);
 	if (codes[0] == BF_KEY_ENCODED)
 		return bf_exchange_key_hint(bf_kind_by_code(codes[BF_ENCODED_KIND]), type);
 	if (codes[0] == BF_KEY_ROW)
 		return errhint("Write the key as a row: ROW(first, second).");
+	if (type == JSONBOID || type == JSONOID)
+		return errhint(
+			"Take the value out as text, with ->> or with key #>> '{}'. A cast to text would keep the quotes of a string.");
 	return errhint(
 		"Cast the key to %s.",
 		bf_key_family(bf_is_text_code(codes[0]) ? BF_KEY_TEXT : codes[0])->name);

@@ -1,6 +1,9 @@
 /*
  * module.c
  *		What happens when the server loads the library.
+ *
+ * It picks the fastest kernel that the processor has, and installs the hooks.  All else
+ * starts from a SQL function or from an access method's handler.
  */
 #include "postgres.h"
 

@@ -2,13 +2,15 @@
  * elsewhere.c
  *		Tables that keep rows where their own indexes never see them.
  *
- * The index on a Citus coordinator, or on a compressed chunk of TimescaleDB, is
- * empty, and would call every key absent.  Each of the two has a catalog with a row
- * for each of its tables, and a chunk is a child of such a table.
+ * The index on a Citus coordinator, or on a compressed chunk of TimescaleDB, is empty,
+ * and would call every key absent.  Each of the two has a catalog with a row for each
+ * of its tables, and a chunk is a child of such a table.
  *
- * Those catalogs change their columns between releases, so we know none by name or
- * place.  A row is about the table that it has a regclass of, or else the one that two
- * of its names spell.  If a row is about no table, we doubt all that it could mean.
+ * Those catalogs change their columns between releases, so we go by the columns' types
+ * and not by their names or places.  A row's table is the value of its first regclass
+ * column or, failing that, the one whose schema and name are in two of its name
+ * columns.  If a row leads to no table, we distrust every table that the extension
+ * could have taken over.
  *
  * Each catalog is read once, and again after any relation's invalidation.  Both
  * extensions send one when they take a table over, and so does making a chunk.
@@ -51,7 +53,7 @@ static Catalog citus = {
 static Catalog timescale = {
 	.extension = "timescaledb", .schema = "_timescaledb_catalog", .name = "hypertable"};
 
-/* It is 0 until we start to count. */
+/* Counts relation cache invalidations.  It is 0 until the callback is registered. */
 static uint64 invalidations;
 
 static void
@@ -60,7 +62,10 @@ count_invalidation(Datum arg, Oid relation)
 	invalidations++;
 }
 
-/* Any user can make a namesake, and lock it, so this is known before it is opened. */
+/*
+ * Any user can make a table with the catalog's name, and lock it.  So we check who owns
+ * it before we open it.
+ */
 static bool
 is_genuine(Oid catalog, Oid extension)
 {
@@ -153,6 +158,7 @@ refresh(Catalog *catalog)
 	Oid catalog_id;
 	Oid extension;
 
+	Assert(version > 0);
 	if (catalog->version == version)
 		return;
 	extension = get_extension_oid(catalog->extension, true);
@@ -185,7 +191,7 @@ is_listed(const Catalog *catalog, Oid table)
 				   sizeof(ListCell), oid_cmp) != NULL;
 }
 
-/* A chunk is a child by inheritance, and never a declared partition. */
+/* A TimescaleDB chunk is a child by inheritance, and never a declared partition. */
 static bool
 may_be_chunk(Relation table)
 {

@@ -3,8 +3,8 @@
  *		Refusing dates and times, given as text, whose meaning would depend on
  *		DateStyle, IntervalStyle, the time zone settings or the clock.
  *
- * The server's own decoder reads the text under several settings, and the readings
- * must agree.  So every spelling that the server knows is accepted, if it is safe.
+ * The server's own decoder reads the text under several settings, and the readings must
+ * agree.  So every spelling that the server knows is accepted, if it is safe.
  */
 #include "postgres.h"
 
@@ -145,8 +145,8 @@ is_stable_time(BfKeyCode code, const char *string)
 }
 
 /*
- * Under IntervalStyle sql_standard, a leading minus also applies to unsigned fields. So
- * if the first number is negative, each later one must have a sign of its own.
+ * Under IntervalStyle sql_standard, a leading minus also applies to unsigned fields.
+ * So if the first number is negative, each later one must have a sign of its own.
  */
 static bool
 is_stable_interval(const char *string)

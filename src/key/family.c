@@ -63,8 +63,8 @@ hash_double(double value)
 }
 
 /*
- * SQL compares a float with any other number as double precision.  A filter of
- * reals then rounds that, which keeps equal values equal.
+ * SQL compares a float with any other number as double precision.  A filter of reals
+ * then rounds that, which keeps equal values equal.
  */
 #define FLOAT_HASHES(name, as_double)                                                  \
 	static uint64 name##_as_double(BfKeyReader *reader, Datum key)                     \

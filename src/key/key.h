@@ -6,10 +6,10 @@
  * values which are equal in SQL get the same hash, on every server.
  *
  * A filter stores a description of its keys, a BfKeyType, which is made from the SQL
- *type of the first one.  That description decides how each later key is read.  To hash
- *keys, make a reader for the description and the keys' SQL type, and call bf_hash_key()
- *for each.  Making the reader checks that the two go together, and does the catalog
- * look-ups.  A SQL function keeps its readers in a BfKeyArgument.
+ * type of the first one.  That description decides how each later key is read.  To hash
+ * keys, make a reader for the description and the keys' SQL type, and call
+ * bf_hash_key() for each.  Making the reader checks that the two go together, and does
+ * the catalog look-ups.  A SQL function keeps its readers in a BfKeyArgument.
  *
  * A parameter named `codes` points at a description, or at that of a field within one.
  */
@@ -61,7 +61,7 @@ typedef struct BfKeyPart
 
 /*
  * Appends the description of a SQL type.  The value is needed only for an anonymous
- * row. After a fault the description is of no use, and `culprit` says where the fault
+ * row.  After a fault the description is of no use, and `culprit` says where the fault
  * lies.
  */
 extern BfKeyFault bf_try_describe_key(BfKeyType *key_type, Oid type, Oid collation,
@@ -112,8 +112,8 @@ extern bool bf_keys_compare_alike(Oid a, Oid b);
 extern bool bf_prints_immutably(Oid type);
 
 /*
- * A reader of this SQL type for the described keys, or an error.  It lives in
- * the current memory context, and codes must last as long.
+ * A reader of this SQL type for the described keys, or an error.  It lives in the
+ * current memory context, and codes must last as long.
  */
 extern BfKeyReader *bf_key_reader(const uint8 *codes, Oid type, Oid collation,
 								  BfKeyUse use);

@@ -4,11 +4,11 @@
  *
  * This is the one place that knows how the server lays a numeric out: a header, then
  * base-10000 digits with no zero at either end.  The layout is private to the server,
- *but it is on disk, so pg_upgrade keeps it fixed.
+ * but it is on disk, so pg_upgrade keeps it fixed.
  *
  * The server's public way to those digits is numeric_send(), which allocates and
- *copies. Through it, a query that builds or probes a filter of numerics takes two to
- *three times as long.
+ * copies.  Through it, a query that builds or probes a filter of numerics takes two to
+ * three times as long.
  */
 #include "postgres.h"
 

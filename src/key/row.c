@@ -50,7 +50,8 @@ bind_fields(RowReader *reader, Oid type, int32 typmod)
 	MemoryContextReset(reader->context);
 	caller = MemoryContextSwitchTo(reader->context);
 
-	/* This copy keeps the defaults of columns that were added after a row was stored.
+	/*
+	 * This copy keeps the defaults of columns that were added after a row was stored.
 	 */
 	row_type = lookup_rowtype_tupdesc_copy(type, typmod);
 	reader->composite =

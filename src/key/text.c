@@ -60,7 +60,7 @@ as_utf8(TextReader *reader, BfText string)
 
 	/*
 	 * SQL_ASCII has no conversion, and the server then checks that the key is valid
-	 * UTF-8. Other bytes would not keep their meaning in a restore into another
+	 * UTF-8.  Other bytes would not keep their meaning in a restore into another
 	 * encoding.
 	 */
 	if (!OidIsValid(reader->to_utf8.fn_oid))
@@ -207,7 +207,8 @@ append_unicode_letters(StringInfo sample)
 		}
 }
 
-/* The other multibyte encodings are EUC's, with their cased letters in rows A3 to A7.
+/*
+ * The other multibyte encodings are EUC's, with their cased letters in rows A3 to A7.
  */
 static void
 append_legacy_letters(StringInfo sample)

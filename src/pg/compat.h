@@ -1,6 +1,9 @@
 /*
  * compat.h
  *		All that differs between PostgreSQL majors.  Include it after postgres.h.
+ *
+ * Each macro here stands for something whose name or arguments changed, so that no
+ * other file tests PG_VERSION_NUM.
  */
 #ifndef BF_COMPAT_H
 #define BF_COMPAT_H
@@ -16,7 +19,9 @@
 #define BF_ERROR_CONTEXT(fcinfo) ((fcinfo)->context)
 #define BF_SQL_FUNCTION(name) PG_FUNCTION_INFO_V1(name)
 #else
-/* The build hides all symbols, and before 16 the server does not mark its entry points.
+/*
+ * The build hides all symbols.  From 16 on the server's macros export the functions
+ * that it calls, and before that we must do so ourselves.
  */
 #undef PGDLLEXPORT
 #define PGDLLEXPORT __attribute__((visibility("default")))
@@ -63,8 +68,8 @@ extern PGDLLEXPORT void _PG_init(void);
 #endif
 
 /*
- * The layout of a generic WAL record is private to the server.  List a major here
- * only once the crash suite, which checks WAL consistency, has passed on it.
+ * The layout of a generic WAL record is private to the server.  List a major here only
+ * once the crash suite, which checks WAL consistency, has passed on it.
  */
 #ifndef BF_KNOWN_GENERIC_WAL
 #define BF_KNOWN_GENERIC_WAL (PG_VERSION_NUM < 190000)

@@ -119,10 +119,11 @@ static void
 write_layer(Relation index, const BfIndexLayer *layer, Build *build)
 {
 	BlockNumber pages = bf_layer_pages(layer);
-	BlockNumber window = (BlockNumber) Min(pages, memory_share(4) / BF_PAGE_BYTES);
+	BlockNumber window =
+		(BlockNumber) Min(pages, Max(memory_share(4) / BF_PAGE_BYTES, 1));
 	uint8 *blocks = bf_alloc_large(CurrentMemoryContext, window * BF_PAGE_BYTES);
 
-	Assert(window > 0 && build->batched == 0);
+	Assert(build->batched == 0);
 	pgstat_progress_update_param(PROGRESS_CREATEIDX_SUBPHASE, PHASE_WRITE);
 	pgstat_progress_update_param(PROGRESS_SCAN_BLOCKS_DONE, 0);
 	pgstat_progress_update_param(PROGRESS_SCAN_BLOCKS_TOTAL, pages);

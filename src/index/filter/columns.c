@@ -18,8 +18,8 @@ column_type(Relation index, int column)
 }
 
 /*
- * Dropping an attribute of a composite type and adding another changes stored
- * values without a rewrite, and may leave the key type as it was.  The numbers of the
+ * Dropping an attribute of a composite type and adding another changes stored values
+ * without a rewrite, and may leave the key type as it was.  The numbers of the
  * attributes that remain show such a change, so they go into a fingerprint.
  */
 static uint64

@@ -65,6 +65,7 @@ static inline bool
 bf_hash_columns(const BfColumnHasher *hasher, const Datum *values, const bool *nulls,
 				uint64 *hash)
 {
+	Assert(hasher->columns > 0);
 	if (hasher->columns == 1)
 	{
 		if (nulls[0])

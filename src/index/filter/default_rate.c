@@ -2,9 +2,9 @@
  * default_rate.c
  *		The error rate of an index that was given none.
  *
- * A probe of a parent table reads the filter of each descendant, and their error
- * rates add up.  So each of them gets a small share of the usual rate.  That doubles
- * a filter's size, and a table that stands alone is spared it.
+ * A probe of a parent table reads the filter of each descendant, and their error rates
+ * add up.  So each of them gets a small share of the usual rate.  That doubles a
+ * filter's size, and a table that stands alone is spared it.
  *
  * ATTACH PARTITION keeps an index that the table already has, and tells the access
  * method nothing.  A filter cannot be made more exact afterwards, so the build has to

@@ -7,7 +7,8 @@
 
 #include "index/filter/resolve.h"
 
-/* The key must have been hashed for the resolved index, which shows that its type fits.
+/*
+ * The key must have been hashed for the resolved index, which shows that its type fits.
  */
 extern bool bf_table_contains(const BfResolvedIndex *resolved, Datum key, Oid type);
 

@@ -78,7 +78,7 @@ require_within(const char *name, double value, double least, double most)
 				errdetail("Valid values are between %g and %g.", least, most));
 }
 
-/* The server's own check of the ranges would print the least error rate as 0. */
+/* We check the ranges, since the server's message would print the least rate as 0. */
 static bytea *
 parse_options(Datum options, bool validate)
 {

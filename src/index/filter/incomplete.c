@@ -4,9 +4,9 @@
  *
  * The hash of a key can change under an index: the C library folds the case of citext
  * in another way, or a composite type is altered.  A backend that notices answers
- * maybe, and leaves its rows out.  But others may still hash in the old way, such as
- * an older session or a standby with the old C library, and the change may be undone.
- * So the metapage must say that rows are missing, and every reader must have heard so
+ * maybe, and leaves its rows out.  But others may still hash in the old way, such as an
+ * older session or a standby with the old C library, and the change may be undone.  So
+ * the metapage must say that rows are missing, and every reader must have heard so
  * before one of those rows can be visible.
  *
  * Like growth, this is no part of a transaction, and a rollback does not undo it.
@@ -42,8 +42,8 @@ invalidate_now(Relation index)
 }
 
 /*
- * The metapage is written twice, so that after a crash in between the next insert
- * tells the readers again.  Returns false if there was nothing left to do.
+ * The metapage is written twice, so that after a crash in between the next insert tells
+ * the readers again.  Returns false if there was nothing left to do.
  */
 static bool
 mark_and_announce(Relation index)
@@ -55,6 +55,7 @@ mark_and_announce(Relation index)
 	needed = meta.state != BF_INDEX_INCOMPLETE;
 	if (needed)
 	{
+		Assert(!RecoveryInProgress());
 		meta.state = BF_INDEX_BEING_MARKED;
 		bf_write_meta(index, &meta);
 

@@ -1,6 +1,12 @@
 /*
  * index.h
- *		The access method's callbacks and options.  See the README.
+ *		The bloomfilter access method: its callbacks and options.
+ *
+ * Such an index is a Bloom filter of a table's keys, kept in pages.  It can tell that a
+ * key is certainly not in the table, but not where a key is, so the server never scans
+ * it.  The server calls the functions here to build it and keep it up to date.  The
+ * bloom_index_* functions and the planner's gate read it, through live.h.  The README
+ * has the layout of the pages, and the rules for locks and WAL.
  */
 #ifndef BF_INDEX_H
 #define BF_INDEX_H

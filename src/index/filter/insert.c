@@ -36,7 +36,10 @@ make_inserter(Relation index, MemoryContext statement)
 	return inserter;
 }
 
-/* "unchanged" is only a hint: the old version may not have met the predicate. */
+/*
+ * The key is added even if it is "unchanged" by an UPDATE: in a partial index, the old
+ * version of the row may have been left out.
+ */
 bool
 bf_index_insert(Relation index, Datum *values, bool *nulls, ItemPointer row,
 				Relation table, IndexUniqueCheck unique, bool unchanged,

@@ -73,7 +73,8 @@ describe_filter(BfFilter *filter, const BfResolvedIndex *resolved)
 	index_close(index, NoLock);
 }
 
-/* The partitions' first layers are shown as one layer, their second as one, and so on.
+/*
+ * The partitions' first layers are shown as one layer, their second as one, and so on.
  */
 static void
 sum_layers(BfFilter *sum, const BfMeta *meta)
@@ -155,7 +156,8 @@ measure(Figures *figures, BfResolvedIndex *resolved, Oid named, int level)
 	for (int route = 0; readable && route < bf_partition_routes(resolved); route++)
 		readable = measure_route(&walk, route);
 
-	/* An index that cannot answer needs a rebuild, unless it is just a partitioned one.
+	/*
+	 * An index that cannot answer needs a rebuild, unless it is just a partitioned one.
 	 */
 	figures->reindex_would_pay |=
 		!figures->own_filter_works && get_rel_relkind(resolved->index) == RELKIND_INDEX;

@@ -4,6 +4,7 @@
  */
 #include "postgres.h"
 
+#include "core/filter.h"
 #include "core/kernels/kernel.h"
 #include "index/buffer_hint.h"
 #include "index/filter/layer_page.h"
@@ -37,14 +38,21 @@ typedef struct OpenPage
 	uint16 salt;
 } OpenPage;
 
-/* Never 0, so that a page of zeroes fails.  So does one from another place or layer. */
+/*
+ * The salt is mixed into each of a page's checks.  It is never 0, so that a page of
+ * zeroes fails them.  It differs between pages and layers, so that a misplaced page
+ * fails too.
+ */
 static uint16
 page_salt(const BfIndexLayer *layer, BlockNumber number)
 {
 	return (uint16) ((number + bf_block_count(&layer->base)) % PG_UINT16_MAX + 1);
 }
 
-/* No 16 bits in a row of the multiplier are equal, so any one changed bit shows. */
+/*
+ * One changed bit adds or subtracts a shifted copy of the multiplier.  That has no run
+ * of 16 zeroes or 16 ones, so the top 16 bits of the product always change.
+ */
 static uint16
 block_check(const uint8 *block, uint16 salt)
 {
@@ -79,6 +87,7 @@ open_page(Relation index, const BfIndexLayer *layer, BlockNumber page, int mode)
 {
 	OpenPage open = {.index = index, .number = layer->first_page + page};
 
+	Assert(layer->first_page > BF_META_PAGE && page < bf_layer_pages(layer));
 	open.salt = page_salt(layer, open.number);
 	open.buffer = bf_pin_page(index, open.number);
 	open.page = (DataPage *) BufferGetPage(open.buffer);
@@ -108,6 +117,7 @@ checked_mark(const OpenPage *open)
 static Mark
 make_mark(int layers)
 {
+	Assert(layers > 0 && layers <= BF_MAX_LAYERS);
 	return (Mark){(uint16) layers, (uint16) ~layers};
 }
 
@@ -166,6 +176,7 @@ bf_raise_mark(Relation index, const BfIndexLayer *layer, uint64 hash, int mark)
 	OpenPage open =
 		open_page(index, layer, bf_page_of(layer, hash), BUFFER_LOCK_EXCLUSIVE);
 
+	Assert(layer->first_page == BF_META_PAGE + 1);
 	if (checked_mark(&open) < mark)
 	{
 		Mark raised = make_mark(mark);
@@ -204,6 +215,7 @@ bf_write_layer_pages(Relation index, ForkNumber fork, const BfIndexLayer *layer,
 	PGAlignedBlock image;
 	DataPage *page = (DataPage *) image.data;
 
+	Assert(layer->first_page > BF_META_PAGE && first + count <= bf_layer_pages(layer));
 	memset(page, 0, sizeof(DataPage));
 	bf_set_page_header(image.data, BLCKSZ);
 	page->mark = make_mark(1);

@@ -51,7 +51,7 @@ extern bool bf_test_block(Relation index, const BfIndexLayer *layer, uint64 hash
 extern bool bf_set_block(Relation index, const BfIndexLayer *layer, uint64 hash,
 						 int *mark);
 
-/* Raises the mark of the hash's page to at least this. */
+/* Raises the mark of the hash's page, in the first layer, to at least this. */
 extern void bf_raise_mark(Relation index, const BfIndexLayer *layer, uint64 hash,
 						  int mark);
 

@@ -2,8 +2,8 @@
  * live.c
  *		Probing and adding keys across the layers of an index.
  *
- * Neither reads the metapage as a rule.  A key's first page in the first layer
- * has a mark, which is raised before the key goes into any later layer.
+ * Neither reads the metapage as a rule.  A key's first page in the first layer has a
+ * mark, which is raised before the key goes into any later layer.
  */
 #include "postgres.h"
 
@@ -19,6 +19,7 @@
 #include "utils/snapmgr.h"
 #include "utils/syscache.h"
 
+/* Whether the row was written before every snapshot that this backend holds. */
 static bool
 predates_snapshots(HeapTuple catalog_row)
 {
@@ -54,7 +55,7 @@ bf_live_is_complete(Relation index)
 	/* A build leaves out the keys of row versions that a HOT update replaced. */
 	if (index->rd_index->indcheckxmin && !predates_snapshots(index->rd_indextuple))
 		return false;
-	/* And of deleted rows, with no regard for the snapshots on a standby. */
+	/* It also leaves out deleted rows, which a snapshot on a standby may still see. */
 	if (has_standby_snapshot() && !was_built_before_snapshots(index))
 		return false;
 	return index->rd_index->indisvalid &&
@@ -62,7 +63,10 @@ bf_live_is_complete(Relation index)
 		   bf_cached_meta(index)->state == BF_INDEX_COMPLETE;
 }
 
-/* Predicate locks name a key by a page number that is made up, so growth keeps them. */
+/*
+ * A key's predicate lock is on a page number that is made from its hash.  Its real
+ * pages would not do, since they change when the index grows.
+ */
 static BlockNumber
 lock_page_of(uint64 hash)
 {
@@ -102,12 +106,14 @@ layer_matches(Relation index, const BfIndexLayer *layer, uint64 hash, int *mark)
 static bool
 later_layer_matches(Relation index, const BfMeta *meta, int count, uint64 hash)
 {
+	Assert(count <= meta->layer_count);
 	for (int i = count - 1; i > 0; i--)
 		if (layer_matches(index, &meta->layers[i], hash, NULL))
 			return true;
 	return false;
 }
 
+/* Reads the metapage again if the mark tells of a layer that our copy lacks. */
 static inline const BfMeta *
 meta_for_mark(Relation index, const BfMeta *meta, int mark)
 {
@@ -126,7 +132,9 @@ bf_live_probe(Relation index, uint64 hash)
 	const BfMeta *meta;
 	int mark;
 
-	/* First the lock, then the bits: a writer that we miss then finds the lock. */
+	/*
+	 * Lock before reading the bits, so that a writer whose bits we miss finds the lock.
+	 */
 	if (IsolationIsSerializable())
 	{
 		PredicateLockPage(index, lock_page_of(hash), GetActiveSnapshot());
@@ -163,10 +171,11 @@ add_to_grown(Relation index, const BfMeta *meta, uint64 hash)
 {
 	int mark;
 
+	Assert(meta->layer_count > 1);
 	if (layer_matches(index, &meta->layers[0], hash, &mark))
 		return false;
 
-	/* Also if a later layer matches by chance: probes look no further than the mark. */
+	/* Probes stop at the mark, so raise it even if a later layer matches already. */
 	meta = meta_for_mark(index, meta, mark);
 	if (mark < meta->layer_count)
 		bf_raise_mark(index, &meta->layers[0], hash, meta->layer_count);

@@ -23,9 +23,9 @@
 #define MAX_SAVED_PLANS 64
 
 /*
- * A generic plan locks every partition, and so does the one that the server makes just
- * to learn its cost.  It takes a third of the time of planning for each key, but the
- * server prefers it only up to about this many partitions.  Past that we rule it out.
+ * A generic plan runs in a third of the time that planning for each key takes, but it
+ * locks every partition.  Past about this many partitions the server would not choose
+ * it, and yet would lock them all to learn its cost.  So there we ask for custom plans.
  */
 #define FEW_PARTITIONS 3
 
@@ -47,7 +47,9 @@ bf_begin_lookup(BfLookup *lookup, const BfResolvedIndex *resolved)
 {
 	lookup->index = resolved->index;
 	lookup->custom_plan = bf_routes_among_more_than(resolved, FEW_PARTITIONS);
-	lookup->parameters = makeParamList(resolved->key.type.length);
+	/* Each field takes at least one byte of the key's description. */
+	lookup->most_parameters = resolved->key.type.length;
+	lookup->parameters = makeParamList(lookup->most_parameters);
 	lookup->parameters->numParams = 0;
 	initStringInfo(&lookup->sql);
 	appendStringInfo(&lookup->sql, "SELECT FROM %s WHERE %s", resolved->table_name,
@@ -57,6 +59,7 @@ bf_begin_lookup(BfLookup *lookup, const BfResolvedIndex *resolved)
 int
 bf_add_parameter(BfLookup *lookup, Oid type, Datum value, bool isnull)
 {
+	Assert(lookup->parameters->numParams < lookup->most_parameters);
 	lookup->parameters->params[lookup->parameters->numParams] = (ParamExternData){
 		.value = value, .isnull = isnull, .pflags = PARAM_FLAG_CONST, .ptype = type};
 	return ++lookup->parameters->numParams;
@@ -94,8 +97,9 @@ column_expression(Relation index, int column)
 }
 
 /*
- * All deterministic collations have one equality, so the column keeps its own, as
- * a btree on it will have, unless the index replaced one that is not deterministic.
+ * The column as the query compares it.  All deterministic collations agree on what is
+ * equal, so it keeps its own, which a btree on it will have too.  If its own is not
+ * deterministic, it takes the one that the index was given instead.
  */
 static Node *
 comparable(Node *column, Oid index_collation)
@@ -136,6 +140,7 @@ parse_column(ParseState *parser, ColumnRef *reference)
 	{
 		int column = pg_strtoint32(name + strlen(BF_COLUMN_PREFIX));
 
+		Assert(column >= 0 && column < IndexRelationGetNumberOfKeyAttributes(index));
 		expression = comparable(column_expression(index, column),
 								index->rd_indcollation[column]);
 	}
@@ -149,11 +154,13 @@ parse_parameter(ParseState *parser, ParamRef *reference)
 	const SavedPlan *saved = parser->p_ref_hook_state;
 	Param *parameter = makeNode(Param);
 
+	Assert(reference->number > 0);
 	parameter->paramkind = PARAM_EXTERN;
 	parameter->paramid = reference->number;
 	parameter->paramtype = saved->types[reference->number - 1];
 	parameter->paramtypmod = -1;
-	/* The default gives way to the column's collation.  A name's own, "C", would clash.
+	/*
+	 * The default gives way to the column's collation.  A name's own, "C", would clash.
 	 */
 	parameter->paramcollid =
 		type_is_collatable(parameter->paramtype) ? DEFAULT_COLLATION_OID : InvalidOid;

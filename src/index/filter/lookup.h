@@ -2,8 +2,8 @@
  * lookup.h
  *		A query that asks whether an index's table has some row, and its saved plan.
  *
- * The text names the index's columns key0, key1 and so on.  The parser is handed
- * their expressions from the catalog, so no setting or search path affects them.
+ * The text names the index's columns key0, key1 and so on.  The parser is handed their
+ * expressions from the catalog, so no setting or search path affects them.
  */
 #ifndef BF_LOOKUP_H
 #define BF_LOOKUP_H
@@ -21,6 +21,7 @@ typedef struct BfLookup
 	bool custom_plan;   /* plan it again for each key */
 	StringInfoData sql; /* append " AND ..." */
 	ParamListInfo parameters;
+	int most_parameters;
 } BfLookup;
 
 /* Begins a query for any row that the index covers. */

@@ -34,8 +34,8 @@ typedef struct BfMeta
 } BfMeta;
 
 /*
- * Reads the metapage into the relation's cache entry.  The copy is freed by the
- * next invalidation, so keep it across no catalog access and no lock on a relation.
+ * Reads the metapage into the relation's cache entry.  The copy is freed by the next
+ * invalidation, so keep it across no catalog access and no lock on a relation.
  */
 extern BfMeta *bf_read_meta(Relation index);
 

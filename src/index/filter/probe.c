@@ -63,6 +63,9 @@ probe_filters(const BfFilters *filters, const uint64_t *hashes, size_t count,
 {
 	size_t left = filters->uncovered ? 0 : count;
 
+	/*
+	 * `left` counts the keys not yet found.  It drops to 0 if any key may be present.
+	 */
 	for (int i = 0; i < list_length(filters->indexes) && left > 0; i++)
 	{
 		Relation index = relation_open(list_nth_oid(filters->indexes, i), NoLock);
@@ -86,7 +89,7 @@ probe_filters(const BfFilters *filters, const uint64_t *hashes, size_t count,
 		memset(found, true, count);
 }
 
-/* Also gives the resolved index that answered. */
+/* Probes for one key.  *resolved gets the index that answered. */
 static pg_attribute_always_inline bool
 might_contain(FunctionCallInfo fcinfo, bool is_array, Datum key,
 			  BfResolvedIndex **resolved)
@@ -171,8 +174,10 @@ probe_one_by_one(FunctionCallInfo fcinfo, ArrayType *keys, uint8_t *found)
 	MemoryContextDelete(scratch);
 }
 
-/* The filters that all keys are probed in, or NULL if the resolved index routes each
- * one. */
+/*
+ * The filters that all keys are probed in, or NULL if the resolved index routes each
+ * one.
+ */
 static const BfFilters *
 lock_common_filters(Oid named, BfResolvedIndex **resolved)
 {

@@ -27,7 +27,7 @@
 #include "utils/syscache.h"
 #include "utils/typcache.h"
 
-/* The resolved index so far, and its relations while they are open. */
+/* A name that is being resolved, and its relations while they are open. */
 typedef struct Search
 {
 	BfResolvedIndex *resolved;
@@ -75,6 +75,7 @@ bf_list_indexes(BfResolvedIndex *resolved, Relation table)
 bool
 bf_can_answer(const BfResolvedIndex *resolved, Relation index)
 {
+	Assert(index->rd_rel->relkind == RELKIND_INDEX);
 	return index->rd_index->indisvalid &&
 		   !ReindexIsProcessingIndex(RelationGetRelid(index)) &&
 		   !(RelationUsesLocalBuffers(index) && IsParallelWorker()) &&
@@ -188,8 +189,8 @@ best_index(BfResolvedIndex *resolved, const List *indexes)
 
 /*
  * The index that the table stands for, open, or NULL.  An invalid index of another
- * definition makes the table ambiguous too.  It may be the one that the user means,
- * and an answer from another would miss its keys.
+ * definition makes the table ambiguous too.  It may be the one that the user means, and
+ * an answer from another would miss its keys.
  */
 static Relation
 choose_index(const Search *search)
@@ -233,7 +234,10 @@ can_have_indexes(char kind)
 		   kind == RELKIND_MATVIEW;
 }
 
-/* Opens the table and then the index, as DDL locks them.  A refusal leaves no index. */
+/*
+ * Opens the table and then the index, in the order that DDL locks them.  After a
+ * refusal, search->index is NULL.
+ */
 static void
 open_relations(Search *search, Oid named)
 {
@@ -325,7 +329,10 @@ may_probe(const Search *search)
 	return false;
 }
 
-/* pg_monitor includes this role, which is for functions that lock and scan a table. */
+/*
+ * Figures reveal no key, so pg_stat_scan_tables may see them.  pg_monitor has that
+ * role.
+ */
 static bool
 has_access(const Search *search, BfAccess access)
 {

@@ -1,7 +1,11 @@
 /*
  * resolve.h
- *		The index that a function was asked about, by its own name or its table's,
- *		with the checks that a query of the table would have to pass.
+ *		From the name that a SQL function was given to the index that answers for it.
+ *
+ * A user may name an index, or its table.  Resolving the name finds both, locks them,
+ * and makes the checks that a query of the table would have to pass.  The result holds
+ * all that a probe needs from the catalogs, so that it can be cached: see
+ * resolve_cache.h.
  */
 #ifndef BF_RESOLVE_H
 #define BF_RESOLVE_H
@@ -40,8 +44,8 @@ typedef struct BfResolvedIndex
 
 /*
  * Fills a zeroed resolved index in the current memory context, and locks its table and
- * index, but no descendant.  A refusal is reported at this level.  Below ERROR it gives
- * false, with nothing locked.
+ * index, but no descendant.  A refusal is reported at `level`.  If that is below ERROR,
+ * the result is false and nothing is locked.
  */
 extern bool bf_resolve_index(BfResolvedIndex *resolved, Oid named, BfAccess access,
 							 int level);
@@ -52,11 +56,13 @@ extern void bf_unlock_resolved(const BfResolvedIndex *resolved);
 /* Whether the table's own rows are here to be read.  If not, reports why. */
 extern bool bf_is_readable(Relation table, int level);
 
-/* The table's bloomfilter indexes, valid or not, which now are watched. */
+/* The table's bloomfilter indexes, valid or not.  It adds them to `watched`. */
 extern List *bf_list_indexes(BfResolvedIndex *resolved, Relation table);
 
-/* Whether an index with pages is built, hashes keys as the resolved index does, and can
- * be read. */
+/*
+ * Whether this index, which is the resolved one or a descendant's, is fully built,
+ * hashes keys in the same way, and can be read by this process.  It must have pages.
+ */
 extern bool bf_can_answer(const BfResolvedIndex *resolved, Relation index);
 
 #endif

@@ -3,10 +3,10 @@
  *		Resolved indexes kept between calls, so that a probe costs no catalog look-up.
  *
  * A resolved index starts with just its table and index.  The filters of a route are
- *found when a key first takes it, and locked when one first does in each transaction.
+ * found when a key first takes it, and locked when one first does in each transaction.
  *
  * An invalidation of a relation outdates the resolved indexes that watch it.  One of a
- *role, a schema or a database may change anyone's rights, so it outdates them all.
+ * role, a schema or a database may change anyone's rights, so it outdates them all.
  */
 #include "postgres.h"
 
@@ -25,8 +25,9 @@
 #define MAX_ENTRIES 256
 
 /*
- * Constant changes must not starve a probe, so this attempt stands.  It has read the
- * catalogs afresh, under the locks that the earlier ones waited for.
+ * A probe starts again if the catalogs change under it, but constant changes must not
+ * starve it.  So the answer of this attempt is used anyway.  That is safe, as it has
+ * read the catalogs afresh, under the locks that the earlier attempts waited for.
  */
 #define LAST_ATTEMPT 2
 
@@ -39,7 +40,7 @@ typedef struct Route
 
 typedef struct Entry
 {
-	BfResolvedIndex resolved; /* first, so that a resolved index leads to its entry */
+	BfResolvedIndex resolved; /* first, so that a pointer to it is one to the entry */
 	BfLruNode node;
 	MemoryContext context; /* holds the entry and all that it points to */
 	Oid named;
@@ -59,10 +60,13 @@ typedef struct Entry
 
 static BfLru entries;
 
-/* Counts the times that this backend may have lost its locks. */
+/*
+ * Counts the times that this backend may have lost its locks.  An entry or a route that
+ * noted another count when it took its locks must take them again.
+ */
 static uint64 lock_epoch = 1;
 
-/* No relation stands for all of them. */
+/* InvalidOid means that any relation may have changed. */
 static void
 relation_changed(Datum arg, Oid relation)
 {
@@ -206,6 +210,7 @@ fill_in(Entry *entry, void (*step)(Entry *, int), int route)
 {
 	MemoryContext caller = MemoryContextSwitchTo(entry->context);
 
+	Assert(!entry->busy);
 	entry->busy = true;
 	PG_TRY();
 	{
@@ -223,7 +228,10 @@ fill_in(Entry *entry, void (*step)(Entry *, int), int route)
 	MemoryContextSwitchTo(caller);
 }
 
-/* Taking a lock reads invalidations, after which the next may be the wrong one. */
+/*
+ * Taking a lock reads invalidations.  Once one outdates the entry, its OIDs may be
+ * wrong.
+ */
 static void
 lock_again(const Entry *entry, Oid relation)
 {
@@ -262,6 +270,7 @@ bf_lock_route(BfResolvedIndex *resolved, int route, int attempt)
 	Route *known;
 	ListCell *cell;
 
+	Assert(!entry->busy && attempt >= 0);
 	if (route == BF_NO_PARTITION)
 		return entry->outdated && attempt < LAST_ATTEMPT ? NULL : &no_filters;
 

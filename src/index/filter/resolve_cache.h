@@ -1,7 +1,7 @@
 /*
  * resolve_cache.h
  *		Resolved indexes and their filters as a probe needs them: cached, and locked to
- *the end of the transaction.
+ * the end of the transaction.
  */
 #ifndef BF_RESOLVE_CACHE_H
 #define BF_RESOLVE_CACHE_H
@@ -15,15 +15,17 @@ typedef struct BfFilters
 	bool uncovered; /* some rows have none, so that any key may be present */
 } BfFilters;
 
-/* A resolved index whose keys the user may read, or an error.  It lasts until the next
- * call. */
+/*
+ * A resolved index whose keys the user may read, or an error.  It lasts until the next
+ * call.
+ */
 extern BfResolvedIndex *bf_resolve_cached(Oid named);
 
 /*
  * Locks and returns the filters of one route (see router.h) of the resolved index that
  * bf_resolve_cached() has just given.  Returns NULL if the catalogs changed while it
- * did so. The caller then starts again from bf_resolve_cached(), and counts its
- * attempts from 0.
+ * did so.  The caller then starts again from bf_resolve_cached().  `attempt` is how
+ * often it has done so.
  */
 extern const BfFilters *bf_lock_route(BfResolvedIndex *resolved, int route,
 									  int attempt);

@@ -154,7 +154,10 @@ convert_integer(BfKeyValue value, Oid type, Datum *converted)
 	}
 }
 
-/* A partition key's functions take only the column's own type. */
+/*
+ * Converts a value to its column's own type, the only one that a partition key's
+ * functions take.  Returns false if it cannot.
+ */
 static bool
 column_value(const BfResolvedIndex *resolved, int column, BfKeyValue value,
 			 Datum *datum)
@@ -201,6 +204,7 @@ bf_route(const BfResolvedIndex *resolved, Datum key, Oid type)
 	Datum values[PARTITION_MAX_KEYS] = {0};
 	int place;
 
+	Assert(router != NULL);
 	for (int i = 0; i < router->key_count; i++)
 		if (!column_value(resolved, router->columns[i], fields[router->columns[i]],
 						  &values[i]))

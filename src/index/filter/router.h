@@ -2,8 +2,8 @@
  * router.h
  *		Probing just the partition that a key belongs in.
  *
- * That is possible if the index's columns include those of the partition key.  It
- * also keeps the partitions' error rates from adding up.
+ * That is possible if the index's columns include those of the partition key.  It also
+ * keeps the partitions' error rates from adding up.
  */
 #ifndef BF_ROUTER_H
 #define BF_ROUTER_H
@@ -11,8 +11,8 @@
 #include "index/filter/resolve.h"
 
 /*
- * A route is the set of tables that a key is looked for in.  It is one of these, or
- * the number of one of the table's partitions, which stands for its descendants too.
+ * A route is the set of tables that a key is looked for in.  It is one of these, or the
+ * number of one of the table's partitions, which stands for its descendants too.
  */
 #define BF_WHOLE_TABLE (-1)
 #define BF_NO_PARTITION (-2)

@@ -1,7 +1,6 @@
 /*
  * sample.h
- *		Measuring an index.  Keys spread evenly, so any pages of a layer are a fair
- *sample.
+ *		Measuring an index by a sample of its pages, over which keys spread evenly.
  */
 #ifndef BF_SAMPLE_H
 #define BF_SAMPLE_H

@@ -48,6 +48,7 @@ bf_build_spool_create(Size memory)
 
 	spool->context = CurrentMemoryContext;
 	spool->most_in_part = Min(memory / PARTS / sizeof(uint64_t), MAX_SIZE);
+	Assert(spool->most_in_part >= FIRST_SIZE);
 	for (Part *part = spool->parts; part < spool->parts + PARTS; part++)
 	{
 		part->size = FIRST_SIZE;
@@ -67,6 +68,7 @@ bf_build_spool_close(BfBuildSpool *spool)
 static void
 make_room(BfBuildSpool *spool, Part *part)
 {
+	Assert(part->count == part->size);
 	if (part->size < spool->most_in_part)
 	{
 		part->size = Min(2 * part->size, spool->most_in_part);
@@ -109,6 +111,9 @@ set_bits(const Window *window, const uint64_t *hashes, size_t count)
 		uint64_t hash = hashes[i];
 		size_t place = (uint32) (bf_block_of(hash, blocks) - window->first);
 
+		/*
+		 * A part also has hashes for blocks outside the window, which are passed over.
+		 */
 		for (unsigned lane = 0; lane < lanes && place < window->count; lane++)
 		{
 			unsigned bit = bf_bit_in_block(hash, lanes, lane);
@@ -142,6 +147,7 @@ bf_build_spool_fill(BfBuildSpool *spool, const BfLayer *layer, uint32 first,
 	uint64 all = bf_block_count(layer);
 	uint64 end = (((uint64) first + count) * PARTS + all - 1) / all;
 
+	Assert(count > 0 && (uint64) first + count <= all);
 	for (uint64 part = (uint64) first * PARTS / all; part < end; part++)
 		fill_from_part(&window, &spool->parts[part]);
 }

@@ -2,8 +2,10 @@
  * spool.h
  *		The hashes of a build, kept until the size of the layer is known.
  *
- * The order of hashes' blocks is the same in a layer of any size.  So the hashes
- * are kept in parts by that order, and a range of blocks needs only some parts.
+ * The bits of a hash that choose its block are scaled to the layer's size, so hashes
+ * come in the same order of blocks in a layer of any size.  The spool divides them into
+ * parts by that order.  Filling a range of blocks then reads only the parts that
+ * overlap it.
  */
 #ifndef BF_SPOOL_H
 #define BF_SPOOL_H

@@ -66,7 +66,11 @@ bf_reason_to_reindex(Relation index, const BfMeta *meta, BfStats survey)
 	return NULL;
 }
 
-/* A concurrent build also asks this for the rows held, and so adds them all again. */
+/*
+ * There are no row pointers to delete.  A concurrent build calls this to list the rows
+ * that the index holds.  It hears of none, and so inserts them all again, which is
+ * harmless.
+ */
 IndexBulkDeleteResult *
 bf_index_bulk_delete(IndexVacuumInfo *info, IndexBulkDeleteResult *result,
 					 IndexBulkDeleteCallback callback, void *state)

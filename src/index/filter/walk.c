@@ -161,8 +161,9 @@ bf_walk_route(BfWalk *walk, int route)
 					 .index = relation_open(walk->resolved->index, NoLock)};
 	bool readable;
 
-	/* The walk adds to this list while its scratch memory is current. */
+	/* If this list were empty, adding to it would start it in our scratch memory. */
 	Assert(walk->resolved->watched != NIL);
+	Assert(route != BF_NO_PARTITION);
 	walker.definition = BuildIndexInfo(walker.index);
 	walker.scratch = AllocSetContextCreate(CurrentMemoryContext, "bloomfilter walk",
 										   ALLOCSET_DEFAULT_SIZES);

@@ -1,7 +1,6 @@
 /*
  * walk.h
- *		Visiting the filters that answer for a resolved index's table and its
- *descendants.
+ *		Visiting the filters of a table and of its descendants.
  */
 #ifndef BF_WALK_H
 #define BF_WALK_H

@@ -79,7 +79,11 @@ is_hashed_equality(const Comparison *comparison, Oid column_type)
 		   BTEqualStrategyNumber;
 }
 
-/* The other run-time parameters stand for subqueries, which run when first read. */
+/*
+ * Whether a parameter is a value from an outer query's row.  Any other run-time
+ * parameter stands for a subquery, which would run when the gate reads it, and might
+ * fail.
+ */
 static bool
 is_outer_value(const PlannerInfo *root, const Param *parameter)
 {
@@ -161,9 +165,12 @@ has_unsafe_parameter(Node *node, void *root)
 }
 
 /*
- * The gate works the key out even if no row would have reached the clause, so that
- * must raise no error.  For its estimate the planner has run what it could of the
- * whole key.  A part on its own might fail, such as a COALESCE's unused argument.
+ * The gate evaluates the key even if no row would have reached the clause, so
+ * evaluating it must raise no error.  Whatever depends on a parameter must be safe, as
+ * the value can change.  The rest need only be safe after the planner has simplified it
+ * for its estimate, since what the planner ran did not fail.  We simplify the key as a
+ * whole, as the planner does: a part on its own might fail, such as a COALESCE's unused
+ * argument.
  */
 static bool
 may_fail(Node *key, PlannerInfo *root)

@@ -20,8 +20,9 @@
 #include "utils/lsyscache.h"
 
 /*
- * How a call that the planner made differs from any that a user can write.  The
- * parser gives this form only to functions of pg_catalog that have their own syntax.
+ * The gate checks no rights, so a user must not be able to call it.  We mark our calls
+ * with this form, which the parser gives only to functions of pg_catalog that have
+ * their own syntax.
  */
 #define PLANNED_CALL COERCE_SQL_SYNTAX
 
@@ -40,6 +41,7 @@ bf_make_gate(Oid function, Oid index, List *keys)
 	Const *name = makeConst(REGCLASSOID, -1, InvalidOid, sizeof(Oid),
 							ObjectIdGetDatum(index), false, true);
 
+	Assert(keys != NIL && list_length(keys) <= INDEX_MAX_KEYS);
 	return (Expr *) makeFuncExpr(function, BOOLOID, lcons(name, keys), InvalidOid,
 								 InvalidOid, PLANNED_CALL);
 }
@@ -65,6 +67,7 @@ get_gate(FunctionCallInfo fcinfo, Relation index)
 	if (gate != NULL)
 		return gate;
 	caller = MemoryContextSwitchTo(fcinfo->flinfo->fn_mcxt);
+	Assert(PG_NARGS() - 1 == IndexRelationGetNumberOfKeyAttributes(index));
 	gate = palloc(sizeof(Gate));
 	gate->array_column = -1;
 	for (int i = 0; i < PG_NARGS() - 1; i++)
@@ -72,6 +75,7 @@ get_gate(FunctionCallInfo fcinfo, Relation index)
 		Oid type = getBaseType(get_fn_expr_argtype(fcinfo->flinfo, i + 1));
 		Oid element = get_element_type(type);
 
+		Assert(!OidIsValid(element) || gate->array_column < 0);
 		if (OidIsValid(element))
 			gate->array_column = i;
 		gate->types[i] = OidIsValid(element) ? getBaseType(element) : type;
@@ -143,7 +147,7 @@ bf_sql_index_gate(PG_FUNCTION_ARGS)
 
 	require_planned_call(fcinfo);
 
-	/* A cached plan without the gate would not wait for a REINDEX. */
+	/* Do not wait for a REINDEX, since the same plan without the gate would not. */
 	if (!bf_enable_skipping ||
 		!ConditionalLockRelationOid(PG_GETARG_OID(0), AccessShareLock))
 		PG_RETURN_BOOL(true);

@@ -31,7 +31,11 @@ typedef struct Match
 	bool has_array;
 } Match;
 
-/* Arrays for several columns could make for very many keys, so one is the limit. */
+/*
+ * Adds the first clause that gives the column a key, or an array of keys.  Returns
+ * false if there is none, or if another index can search by it and so needs no gate.
+ * Only one column may have an array, since several could make for very many keys.
+ */
 static bool
 match_column(Match *match, PlannerInfo *root, IndexOptInfo *index, int column,
 			 bool array)
@@ -57,6 +61,7 @@ match_column(Match *match, PlannerInfo *root, IndexOptInfo *index, int column,
 	return false;
 }
 
+/* For each column, a single key is preferred to an array of keys. */
 static bool
 match_index(Match *match, PlannerInfo *root, IndexOptInfo *index)
 {
@@ -68,6 +73,7 @@ match_index(Match *match, PlannerInfo *root, IndexOptInfo *index)
 			(list_length(match->keys) > column ||
 			 !match_column(match, root, index, column, true)))
 			return false;
+	Assert(list_length(match->keys) == index->nkeycolumns);
 	return true;
 }
 
@@ -94,7 +100,10 @@ holds_its_rows(Oid table_id)
 	return holds;
 }
 
-/* The lists may be shared, so each is copied. */
+/*
+ * A pseudoconstant clause becomes a One-Time Filter above whichever scan is chosen.
+ * The lists of clauses may be shared, so each is copied.
+ */
 static void
 add_gate(PlannerInfo *root, RelOptInfo *table, Expr *call)
 {
@@ -144,8 +153,9 @@ scale_costs(List *paths, double share)
 
 /*
  * The planner expects a key in every partition, and would start workers and compile
- * code for scans that hardly ever run.  Take the rows that it expects in one
- * partition for all that there are, each in a different one.
+ * code for scans that hardly ever run.  We assume instead that the rows which it
+ * expects in one partition are all that there are, and that each is in a different
+ * partition.  That gives the share of the scans that will run.
  */
 static void
 expect_skips(PlannerInfo *root, RelOptInfo *table, const Match *match)

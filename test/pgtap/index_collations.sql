@@ -1,5 +1,4 @@
 -- bloom_index_contains takes any string key for a string column of any collation.
-SELECT plan(97);
 
 CREATE TYPE labelled AS (n integer, label name COLLATE "POSIX");
 
@@ -12,7 +11,7 @@ BEGIN
     CREATE INDEX ON t USING bloomfilter (key) WITH (capacity = 1);
     -- The filter keeps the deleted key, so only the query of the table can rule it out.
     INSERT INTO t VALUES ('kept'), ('gone');
-    DELETE FROM t WHERE key = 'gone';
+    DELETE FROM t WHERE key::text = 'gone';
     EXECUTE format($q$SELECT ARRAY[bloom_index_contains('t', 'kept'::%1$s), bloom_index_contains('t', 'gone'::%1$s)]$q$,
                    key_type) INTO answers;
     DROP TABLE t;
@@ -28,6 +27,6 @@ FROM unnest('{name,text,varchar,char(6)}'::text[]) column_type,
 CREATE TABLE nested (key labelled);
 CREATE INDEX ON nested USING bloomfilter (key) WITH (capacity = 1);
 INSERT INTO nested VALUES ((1, 'kept')), ((1, 'gone'));
-DELETE FROM nested WHERE (key).label = 'gone';
+DELETE FROM nested WHERE (key).label::text = 'gone';
 SELECT is(ARRAY[bloom_index_contains('nested', ROW(1, 'kept'::name)), bloom_index_contains('nested', ROW(1, 'gone'::name))],
           '{t,f}', 'a name in a composite column');

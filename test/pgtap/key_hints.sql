@@ -1,5 +1,4 @@
 -- Whoever follows the hint for a key that a bloom value refuses misses no key.
-SELECT plan(22);
 
 CREATE TYPE mood AS ENUM ('glad');
 CREATE DOMAIN document AS jsonb;

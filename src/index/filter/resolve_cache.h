@@ -1,7 +1,6 @@
 /*
  * resolve_cache.h
- *		Resolved indexes and their filters as a probe needs them: cached, and locked to
- * the end of the transaction.
+ *		Resolved indexes and their filters, cached and locked as a probe needs them.
  */
 #ifndef BF_RESOLVE_CACHE_H
 #define BF_RESOLVE_CACHE_H

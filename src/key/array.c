@@ -5,7 +5,6 @@
 #include "postgres.h"
 
 #include "core/kernels/kernel.h"
-#include "key/array.h"
 #include "key/private.h"
 
 #include "access/tupmacs.h"

@@ -21,6 +21,7 @@
 #include "pg/compat.h"
 
 #include "nodes/pg_list.h"
+#include "utils/array.h"
 
 typedef struct BfKeyReader BfKeyReader;
 
@@ -186,5 +187,51 @@ extern void bf_key_argument_init(BfKeyArgument *argument, FunctionCallInfo fcinf
 /* The reader for a filter's key type, or for the key's own if the filter has none. */
 extern const BfBoundKey *bf_bind_key(BfKeyArgument *argument, const BfKeyType *key_type,
 									 Datum key);
+
+/* Hashing an array of keys a batch at a time, and answering for each. */
+
+/* An array argument at one place in a query.  For a single key, only `key` is set. */
+typedef struct BfArrayArgument
+{
+	BfKeyArgument key;
+	int16 length;
+	bool by_value;
+	char alignment;
+} BfArrayArgument;
+
+/* The keys of one array.  NULL elements are passed over. */
+typedef struct BfKeyArray
+{
+	const BfArrayArgument *argument;
+	ArrayType *array;
+	int count; /* of keys that are not NULL */
+	int left;
+	const char *next;
+	MemoryContext scratch;
+} BfKeyArray;
+
+extern void bf_array_argument_init(BfArrayArgument *argument, FunctionCallInfo fcinfo,
+								   int position, bool is_array);
+extern void bf_key_array_open(BfKeyArray *keys, const BfArrayArgument *argument,
+							  Datum datum);
+
+/* The key that is next.  There must be one. */
+extern Datum bf_key_array_peek(const BfKeyArray *keys);
+
+/* Hashes up to BF_BATCH more keys and returns how many, or 0 at the end. */
+extern size_t bf_key_array_next(BfKeyArray *keys, BfKeyReader *reader,
+								uint64_t *hashes);
+
+/*
+ * A boolean array with the shape and the NULLs of the keys.  Its data is a byte
+ * for each key that is not NULL, in order, and starts as false.
+ */
+extern ArrayType *bf_answer_array(const BfKeyArray *keys);
+
+static inline bool
+bf_key_array_has_null(const BfKeyArray *keys)
+{
+	return array_contains_nulls(keys->array);
+}
 
 #endif

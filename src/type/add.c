@@ -7,7 +7,7 @@
 #include "core/budget.h"
 #include "core/builder.h"
 #include "core/remove.h"
-#include "key/array.h"
+#include "key/key.h"
 #include "pg/memory.h"
 #include "pg/report.h"
 #include "type/value.h"

@@ -8,7 +8,7 @@
 #include "index/filter/live.h"
 #include "index/filter/router.h"
 #include "index/filter/resolve_cache.h"
-#include "key/array.h"
+#include "key/key.h"
 
 #include "access/relation.h"
 #include "miscadmin.h"

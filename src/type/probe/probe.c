@@ -6,7 +6,7 @@
  */
 #include "postgres.h"
 
-#include "key/array.h"
+#include "key/key.h"
 #include "pg/report.h"
 #include "type/probe/cache.h"
 #include "type/probe/lookahead.h"

@@ -49,6 +49,12 @@ bf_plan_next_layer(const BfKind *kind, double target, double spent, uint64_t cap
 }
 
 uint64_t
+bf_next_capacity(uint64_t last, uint64_t least, uint64_t doubles_from)
+{
+	return BF_MAX(last * (last < doubles_from ? 4 : 2), least);
+}
+
+uint64_t
 bf_layer_room(const BfLayer *layer, BfStats stats, double limit)
 {
 	double positions = bf_layer_positions(layer);

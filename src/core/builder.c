@@ -17,9 +17,6 @@
 
 #include <math.h>
 
-/* Small filters grow fourfold, for few layers, and large ones twofold, for space. */
-#define LARGE_CAPACITY 1000000
-
 /* Only repeats make a layer turn a key away with this share of its room left. */
 #define CROWDED_SHARE 0.75
 
@@ -256,7 +253,7 @@ grow(BfBuilder *builder)
 	/* A few keys past the capacity would make a refined layer twice as large. */
 	last = BF_MAX(newest_layer(builder)->capacity,
 				  filter->kind->refine ? 1 : (uint64_t) builder->newest.keys + 1);
-	capacity = BF_MAX(last * (last < LARGE_CAPACITY ? 4 : 2), builder->expected_keys);
+	capacity = bf_next_capacity(last, builder->expected_keys, BF_VALUE_DOUBLES_FROM);
 	/* Near the size limit, a smaller layer is better than none. */
 	do
 	{

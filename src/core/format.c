@@ -27,7 +27,7 @@ enum
 	ENTRY_HASHES = 24,
 	ENTRY_BLOCKS = 25,
 	ENTRY_SCREENED = 26,
-	ENTRY_SEED = 28
+	ENTRY_LAYOUT = 28
 };
 
 static size_t
@@ -89,7 +89,7 @@ bf_write_head(const BfFilter *filter, uint8_t *image)
 		entry[ENTRY_HASHES] = layer->hashes;
 		entry[ENTRY_BLOCKS] = layer->blocks;
 		bf_store(entry + ENTRY_SCREENED, 2, layer->screened);
-		bf_store(entry + ENTRY_SEED, 4, layer->seed);
+		bf_store(entry + ENTRY_LAYOUT, 4, layer->layout);
 		if (filter->kind->has_records)
 			memcpy(entry + BF_ENTRY_BYTES, layer->record, BF_RECORD_BYTES);
 	}
@@ -170,7 +170,7 @@ read_entry(BfLayer *layer, const BfKind *kind, const uint8_t *entry)
 		.hashes = entry[ENTRY_HASHES],
 		.blocks = entry[ENTRY_BLOCKS],
 		.screened = (uint16_t) bf_load(entry + ENTRY_SCREENED, 2),
-		.seed = (uint32_t) bf_load(entry + ENTRY_SEED, 4),
+		.layout = (uint32_t) bf_load(entry + ENTRY_LAYOUT, 4),
 	};
 	if (kind->has_records)
 		memcpy(layer->record, entry + BF_ENTRY_BYTES, BF_RECORD_BYTES);

@@ -21,18 +21,21 @@
 /* One fixed-size array of bits.  A filter is a list of these. */
 typedef struct BfLayer
 {
-	/* The shape: where a key's bits lie depends on these alone. */
+	/*
+	 * The shape: where a key's bits lie depends on these alone.  `layout` is for a kind
+	 * that needs one more number, such as the static kind's count of shards.
+	 */
 	uint64_t bits;
-	uint8_t hashes; /* positions per key, in each block if there are blocks */
-	uint8_t blocks; /* blocks per key, or 0 */
-	uint32_t seed;  /* the kind's own, or 0 */
+	uint8_t hashes;  /* positions per key, in each block if there are blocks */
+	uint8_t blocks;  /* blocks per key, or 0 */
+	uint32_t layout; /* 0 if the kind has no use for it */
 
 	uint64_t capacity;
 	double limit;      /* the error rate at which it is full, or 0 for never */
 	uint16_t screened; /* 65536ths of new keys that older layers already matched */
 	uint8_t record[BF_RECORD_BYTES]; /* the kind's own, stored if it has_records */
 
-	size_t offset; /* of the bits in the stored image */
+	size_t offset; /* bytes before its bits in the image it was read from, or 0 */
 	uint8_t *data; /* the bits, or NULL if they are not in memory */
 	bool owned;    /* data came from the host's allocator */
 } BfLayer;
@@ -199,7 +202,7 @@ BF_INLINE bool
 bf_same_shape(const BfLayer *a, const BfLayer *b)
 {
 	return a->bits == b->bits && a->hashes == b->hashes && a->blocks == b->blocks &&
-		   a->seed == b->seed;
+		   a->layout == b->layout;
 }
 
 BF_INLINE bool

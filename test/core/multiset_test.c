@@ -446,7 +446,7 @@ test_gaps_in_buckets(void)
 		BfFilter filter;
 
 		create_filter(&filter, &bf_cuckoo_kind, 1e-5, 100);
-		for (uint64_t bucket = 0; bucket < filter.layers->seed; bucket++)
+		for (uint64_t bucket = 0; bucket < filter.layers->layout; bucket++)
 		{
 			uint64_t bit = (bucket * 4 + 3) * filter.layers->hashes + bucket % 16;
 

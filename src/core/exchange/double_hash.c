@@ -36,14 +36,14 @@ walk(const BfLayer *layer, uint64_t hash, int round, BfWalk how)
 		case BF_WALK_63:
 			return (sum & INT64_MAX) % layer->bits;
 		default:
-			return (sum & UINT64_MAX >> (-(layer->seed >> 8) & 63)) % layer->bits;
+			return (sum & UINT64_MAX >> (-(layer->layout >> 8) & 63)) % layer->bits;
 	}
 }
 
 BF_INLINE uint64_t
 bit_of(const BfLayer *layer, uint64_t hash, int round)
 {
-	return walk(layer, hash, round, layer->seed & UINT8_MAX);
+	return walk(layer, hash, round, layer->layout & UINT8_MAX);
 }
 
 BF_INLINE uint64_t
@@ -65,7 +65,7 @@ rate_at(const BfLayer *layer, double fill)
 }
 
 static double
-unlucky_rate(const BfLayer *layer)
+unlucky_rate(const BfLayer *layer, const void *context)
 {
 	return rate_at(layer, bf_unlucky_fill(layer));
 }
@@ -74,7 +74,7 @@ void
 bf_double_hash_plan(BfLayer *layer)
 {
 	layer->hashes = bf_best_hashes(layer);
-	bf_fit_bits(layer, 64, unlucky_rate);
+	bf_fit_bits(layer, 64, unlucky_rate, NULL);
 }
 
 BfStats
@@ -94,7 +94,7 @@ bf_double_hash_shape(BfFilter *filter, BfWalk walk, int32_t hashes, int32_t word
 	if (words < 1)
 		return "The number of words must be at least 1.";
 	filter->layers[filter->layer_count++] = (BfLayer){
-		.bits = (uint64_t) words * 64, .hashes = (uint8_t) hashes, .seed = walk};
+		.bits = (uint64_t) words * 64, .hashes = (uint8_t) hashes, .layout = walk};
 	return NULL;
 }
 
@@ -152,7 +152,7 @@ test_key(const BfLayer *layer, uint64_t hash, BfWalk how)
 bool
 bf_double_hash_probe_one(const BfLayer *layer, uint64_t hash)
 {
-	switch (layer->seed & UINT8_MAX)
+	switch (layer->layout & UINT8_MAX)
 	{
 		case BF_WALK_31:
 			return test_key(layer, hash, BF_WALK_31);

@@ -10,7 +10,7 @@
 #include "core/kinds/bit_array.h"
 #include "core/kinds/bitwise.h"
 
-/* How the sum is brought into range.  It is the low byte of a layer's seed. */
+/* How the sum is brought into range.  It is the low byte of a layer's layout. */
 typedef enum BfWalk
 {
 	BF_WALK_31 = 0, /* the halves of the first word, in 32 bits, flipped if negative */

@@ -17,14 +17,14 @@ enum
 static void
 guava_plan(BfLayer *layer)
 {
-	layer->seed = BF_WALK_63;
+	layer->layout = BF_WALK_63;
 	bf_double_hash_plan(layer);
 }
 
 static bool
 guava_valid_shape(const BfLayer *layer)
 {
-	return bf_double_hash_valid(layer, 64) && layer->seed <= BF_WALK_63;
+	return bf_double_hash_valid(layer, 64) && layer->layout <= BF_WALK_63;
 }
 
 static void
@@ -49,7 +49,7 @@ guava_read_header(BfFilter *filter, const uint8_t *bytes, size_t size,
 static size_t
 guava_write_header(const BfFilter *filter, uint8_t *bytes)
 {
-	bytes[HEADER_STRATEGY] = (uint8_t) filter->layers->seed;
+	bytes[HEADER_STRATEGY] = (uint8_t) filter->layers->layout;
 	bytes[HEADER_HASHES] = filter->layers->hashes;
 	bf_store_java_int(bytes + HEADER_WORDS, filter->layers->bits / 64);
 	return HEADER_BYTES;

@@ -55,7 +55,7 @@ static bool
 parquet_valid_shape(const BfLayer *layer)
 {
 	return layer->bits % BLOCK_BITS == 0 && layer->hashes == LANES &&
-		   layer->blocks == 1 && layer->seed == 0;
+		   layer->blocks == 1 && layer->layout == 0;
 }
 
 BF_INLINE size_t

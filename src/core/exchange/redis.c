@@ -97,7 +97,7 @@ size_layer(BfLayer *layer, double error)
 		(BF_MAX((uint64_t) ((double) layer->capacity * bits_per_key), 1) + 63) / 64 *
 		64;
 	layer->hashes = (uint8_t) hashes;
-	layer->seed = BF_WALK_64;
+	layer->layout = BF_WALK_64;
 	layer->limit = error;
 	set_items(layer, 0);
 	bf_store(layer->record + RECORD_ERROR, 8, bf_double_bits(error));
@@ -118,7 +118,7 @@ static const char *
 layer_problem(const BfLayer *layer)
 {
 	double error = recorded_double(layer, RECORD_ERROR);
-	uint32_t log2_bits = layer->seed >> 8;
+	uint32_t log2_bits = layer->layout >> 8;
 
 	if (!(error > 0 && error < 1))
 		return "A sub-filter's error rate is out of range.";
@@ -134,7 +134,8 @@ layer_problem(const BfLayer *layer)
 static bool
 redis_valid_shape(const BfLayer *layer)
 {
-	return bf_double_hash_valid(layer, 8) && (layer->seed & UINT8_MAX) == BF_WALK_64 &&
+	return bf_double_hash_valid(layer, 8) &&
+		   (layer->layout & UINT8_MAX) == BF_WALK_64 &&
 		   (recorded_options(layer) & ~(uint64_t) (ALL_OPTIONS - OPTION_HASH_64)) ==
 			   0 &&
 		   layer_problem(layer) == NULL;
@@ -228,7 +229,7 @@ read_link(BfLayer *layer, const uint8_t *header, const uint8_t *link)
 
 	*layer = (BfLayer){.bits = bf_load(link + LINK_BITS, 8),
 					   .hashes = (uint8_t) hashes,
-					   .seed = BF_WALK_64 | (uint32_t) link[LINK_LOG2_BITS] << 8,
+					   .layout = BF_WALK_64 | (uint32_t) link[LINK_LOG2_BITS] << 8,
 					   .capacity = bf_load(link + LINK_CAPACITY, 8)};
 	memcpy(layer->record, link + LINK_ITEMS, RECORD_OPTIONS);
 	bf_store(layer->record + RECORD_OPTIONS, 4,
@@ -314,7 +315,7 @@ redis_write_header(const BfFilter *filter, uint8_t *bytes)
 		memcpy(link + LINK_ITEMS, layer->record, RECORD_OPTIONS);
 		bf_store(link + LINK_HASHES, 4, layer->hashes);
 		bf_store(link + LINK_CAPACITY, 8, layer->capacity);
-		link[LINK_LOG2_BITS] = (uint8_t) (layer->seed >> 8);
+		link[LINK_LOG2_BITS] = (uint8_t) (layer->layout >> 8);
 	}
 	return (size_t) (link - bytes);
 }

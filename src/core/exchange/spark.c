@@ -34,7 +34,7 @@ spark_plan(BfLayer *layer)
 
 	bf_double_hash_plan(layer);
 	spread = V1_RANGE / layer->bits;
-	layer->seed = spread > 0 ? BF_WALK_31 : BF_WALK_SPARK;
+	layer->layout = spread > 0 ? BF_WALK_31 : BF_WALK_SPARK;
 	if (spread > 0 && spread < EVEN_SPREAD)
 		layer->bits = (V1_RANGE / spread + 63) / 64 * 64;
 }
@@ -43,7 +43,7 @@ static bool
 spark_valid_shape(const BfLayer *layer)
 {
 	return bf_double_hash_valid(layer, 64) &&
-		   (layer->seed == BF_WALK_31 || layer->seed == BF_WALK_SPARK);
+		   (layer->layout == BF_WALK_31 || layer->layout == BF_WALK_SPARK);
 }
 
 static void
@@ -61,7 +61,7 @@ static bool
 spark_valid_seed(const BfFilter *filter, uint32_t seed)
 {
 	for (int i = 0; i < filter->layer_count; i++)
-		if (filter->layers[i].seed != BF_WALK_SPARK)
+		if (filter->layers[i].layout != BF_WALK_SPARK)
 			return false;
 	return filter->layer_count > 0;
 }
@@ -91,7 +91,7 @@ spark_read_header(BfFilter *filter, const uint8_t *bytes, size_t size,
 static size_t
 spark_write_header(const BfFilter *filter, uint8_t *bytes)
 {
-	int version = filter->layers->seed == BF_WALK_31 ? 1 : 2;
+	int version = filter->layers->layout == BF_WALK_31 ? 1 : 2;
 
 	bf_store_java_int(bytes + HEADER_VERSION, (uint64_t) version);
 	bf_store_java_int(bytes + HEADER_HASHES, filter->layers->hashes);

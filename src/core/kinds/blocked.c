@@ -10,7 +10,7 @@
 static bool
 blocked_valid_shape(const BfLayer *layer)
 {
-	return layer->bits % BF_BLOCK_BITS == 0 && layer->seed == 0 &&
+	return layer->bits % BF_BLOCK_BITS == 0 && layer->layout == 0 &&
 		   (layer->hashes == 2 || layer->hashes == 4 || layer->hashes == 8) &&
 		   layer->blocks >= 1 && layer->blocks <= BF_MAX_BLOCKS_PER_KEY;
 }

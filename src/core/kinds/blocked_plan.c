@@ -30,15 +30,14 @@ typedef struct Moments
 } Moments;
 
 /*
- * Adds the case of a block that was hit `load` times, which has this chance.  Then
- * a given bit is set with chance one_set, and either of two in a lane with either_set.
+ * Adds the case of a block that was hit `load` times, which has this chance.  Each
+ * hit sets a given cell of a lane with chance `bit`.  After all the hits, that cell is
+ * set with chance one_set, and at least one of two given cells with chance either_set.
  */
 static void
-add_load(Moments *moments, double chance, uint64_t load, const BfLayer *layer,
+add_load(Moments *moments, double chance, uint64_t load, unsigned lanes, double bit,
 		 double one_set, double either_set)
 {
-	unsigned lanes = layer->hashes;
-	double bit = (double) lanes / layer->seed;
 	double both_set = 2 * one_set - either_set;
 	double match = bf_power(one_set, lanes);
 
@@ -48,23 +47,24 @@ add_load(Moments *moments, double chance, uint64_t load, const BfLayer *layer,
 }
 
 /*
- * The error rate at capacity, with headroom for an unlucky set of keys.  While a
- * layer is being fitted, its seed is the number of cells in a block.
+ * The error rate at capacity, with headroom for an unlucky set of keys.  The context is
+ * the number of cells in a block.
  */
 static double
-unlucky_rate(const BfLayer *layer)
+unlucky_rate(const BfLayer *layer, const void *context)
 {
+	unsigned cells = *(const unsigned *) context;
 	uint64_t hits = bf_planned_keys(layer) * layer->blocks;
 	double blocks = (double) layer->bits / BF_BLOCK_BITS;
 	double mean_load = (double) hits / blocks;
-	double bit = (double) layer->hashes / layer->seed;
+	double bit = (double) layer->hashes / cells;
 	Moments moments = {0};
 	double variance;
 
-	if (mean_load > layer->seed)
+	if (mean_load > cells)
 		return 1;
 	if (layer->bits == BF_BLOCK_BITS)
-		add_load(&moments, 1, hits, layer, bf_chance_of_any(bit, hits),
+		add_load(&moments, 1, hits, layer->hashes, bit, bf_chance_of_any(bit, hits),
 				 bf_chance_of_any(2 * bit, hits));
 	else
 	{
@@ -75,7 +75,8 @@ unlucky_rate(const BfLayer *layer)
 		for (uint64_t load = 0; load <= hits; load++)
 		{
 			if (chance > 1e-12)
-				add_load(&moments, chance, load, layer, one_set, either_set);
+				add_load(&moments, chance, load, layer->hashes, bit, one_set,
+						 either_set);
 			else if ((double) load > mean_load)
 				break;
 			chance *= (double) (hits - load) / ((double) (load + 1) * (blocks - 1));
@@ -99,9 +100,7 @@ unlucky_rate(const BfLayer *layer)
 void
 bf_fit_blocks(BfLayer *layer, unsigned cells)
 {
-	layer->seed = cells;
-	bf_fit_bits(layer, BF_BLOCK_BITS, unlucky_rate);
-	layer->seed = 0;
+	bf_fit_bits(layer, BF_BLOCK_BITS, unlucky_rate, &cells);
 }
 
 void

@@ -34,7 +34,7 @@ bf_unlucky_fill(const BfLayer *layer)
 }
 
 static double
-unlucky_rate(const BfLayer *layer)
+unlucky_rate(const BfLayer *layer, const void *context)
 {
 	return bf_power(bf_unlucky_fill(layer), layer->hashes);
 }
@@ -53,14 +53,14 @@ static void
 classic_plan(BfLayer *layer)
 {
 	layer->hashes = bf_best_hashes(layer);
-	bf_fit_bits(layer, 64, unlucky_rate);
+	bf_fit_bits(layer, 64, unlucky_rate, NULL);
 }
 
 static bool
 classic_valid_shape(const BfLayer *layer)
 {
 	return layer->hashes >= 1 && layer->hashes <= BF_MAX_POSITIONS &&
-		   layer->blocks == 0 && layer->seed == 0;
+		   layer->blocks == 0 && layer->layout == 0;
 }
 
 static void

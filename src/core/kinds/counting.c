@@ -40,7 +40,7 @@ counting_plan(BfLayer *layer)
 static bool
 counting_valid_shape(const BfLayer *layer)
 {
-	return layer->bits % BF_BLOCK_BITS == 0 && layer->seed == 0 &&
+	return layer->bits % BF_BLOCK_BITS == 0 && layer->layout == 0 &&
 		   layer->hashes == LANES && layer->blocks >= 1 &&
 		   layer->blocks <= MAX_BLOCKS_PER_KEY;
 }

@@ -75,7 +75,7 @@ cuckoo_plan(BfLayer *layer)
 		{
 			layer->bits = table_bits(buckets, width);
 			layer->hashes = (uint8_t) width;
-			layer->seed = (uint32_t) buckets; /* cut short only if far too large */
+			layer->layout = (uint32_t) buckets; /* cut short only if far too large */
 		}
 	}
 }
@@ -105,7 +105,7 @@ cuckoo_refine(BfLayer *layer, const BfLayer *before)
 			layer->capacity = (uint64_t) keys - 1;
 			layer->hashes = (uint8_t) (root_width + extra);
 			layer->bits = table_bits(buckets, layer->hashes);
-			layer->seed = root_buckets(before) | extra << ROOT_BITS;
+			layer->layout = root_buckets(before) | extra << ROOT_BITS;
 			return;
 		}
 }
@@ -126,7 +126,7 @@ cuckoo_valid_shape(const BfLayer *layer)
 {
 	uint64_t root = root_buckets(layer);
 
-	return layer->hashes >= MIN_WIDTH + (layer->seed >> ROOT_BITS) &&
+	return layer->hashes >= MIN_WIDTH + (layer->layout >> ROOT_BITS) &&
 		   layer->hashes <= MAX_WIDTH && layer->blocks == 0 && root > 0 &&
 		   root % 2 == 0 && layer->bits > PADDING_BITS &&
 		   layer->bits == table_bits(root << table_of(layer).doublings, layer->hashes);

@@ -24,7 +24,10 @@
 /* After the last bucket, so that any slot can be loaded as eight bytes. */
 #define PADDING_BITS 64
 
-/* A layer's seed is the root's buckets, and above them the fingerprint's extra bits. */
+/*
+ * The low bits of a layer's layout are the number of buckets in the root.  The high
+ * bits say how many more bits its fingerprints have than the root's.
+ */
 #define ROOT_BITS 27
 #define MAX_EXTRA 31
 
@@ -49,14 +52,14 @@ typedef struct Entry
 BF_INLINE uint32_t
 root_buckets(const BfLayer *layer)
 {
-	return layer->seed % (1U << ROOT_BITS);
+	return layer->layout % (1U << ROOT_BITS);
 }
 
 BF_INLINE Table
 table_of(const BfLayer *layer)
 {
 	unsigned width = layer->hashes;
-	unsigned extra = layer->seed >> ROOT_BITS;
+	unsigned extra = layer->layout >> ROOT_BITS;
 	unsigned doublings = 0;
 	uint64_t two = 1 + (UINT64_C(1) << width);
 

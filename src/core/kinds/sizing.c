@@ -42,13 +42,13 @@ bf_chance_of_any(double chance, uint64_t tries)
 }
 
 void
-bf_fit_bits(BfLayer *layer, uint64_t unit, double (*rate)(const BfLayer *))
+bf_fit_bits(BfLayer *layer, uint64_t unit, BfPlannedRate rate, const void *context)
 {
 	uint64_t too_few = 0;
 	uint64_t enough =
 		bf_planned_keys(layer) * (uint64_t) bf_layer_positions(layer) / unit + 1;
 
-	for (layer->bits = enough * unit; rate(layer) > layer->limit;
+	for (layer->bits = enough * unit; rate(layer, context) > layer->limit;
 		 layer->bits = enough * unit)
 	{
 		too_few = enough;
@@ -59,7 +59,7 @@ bf_fit_bits(BfLayer *layer, uint64_t unit, double (*rate)(const BfLayer *))
 		uint64_t middle = too_few + (enough - too_few) / 2;
 
 		layer->bits = middle * unit;
-		if (rate(layer) > layer->limit)
+		if (rate(layer, context) > layer->limit)
 			too_few = middle;
 		else
 			enough = middle;

@@ -25,11 +25,15 @@ extern double bf_power(double base, uint64_t exponent);
 /* 1 - (1 - chance)^tries, without losing a tiny chance to rounding. */
 extern double bf_chance_of_any(double chance, uint64_t tries);
 
+/* The error rate that a layer would have at its capacity. */
+typedef double (*BfPlannedRate)(const BfLayer *layer, const void *context);
+
 /*
- * Sets layer->bits to the least multiple of unit at which rate(layer) is within
+ * Sets layer->bits to the least multiple of unit at which the rate is within
  * the layer's limit.  The search starts from one bit for each position of each key.
  */
-extern void bf_fit_bits(BfLayer *layer, uint64_t unit, double (*rate)(const BfLayer *));
+extern void bf_fit_bits(BfLayer *layer, uint64_t unit, BfPlannedRate rate,
+						const void *context);
 
 /* The distinct keys that would set this many bits. */
 extern double bf_keys_from_bits(const BfLayer *layer, uint64_t bits_set);

@@ -11,7 +11,7 @@
  * fail.  Slots that no equation fixes are 0, which leaves one solution: the
  * bytes depend only on the set of keys.
  *
- * The layer's `hashes` is the width of a fingerprint, and its `seed` the number
+ * The layer's `hashes` is the width of a fingerprint, and its `layout` the number
  * of shards.  It starts with a directory of each shard's first block.  A block is
  * 64 slots, as one word for each bit of their width.
  */
@@ -71,7 +71,7 @@ directory_bytes(uint32_t shards)
 BF_INLINE uint64_t
 block_offset(const BfLayer *layer, uint64_t block)
 {
-	return directory_bytes(layer->seed) + block * layer->hashes * 8;
+	return directory_bytes(layer->layout) + block * layer->hashes * 8;
 }
 
 /* The first size to try, at which about nine shards in ten have a solution. */
@@ -91,7 +91,7 @@ static_plan(BfLayer *layer)
 	layer->hashes = 1;
 	while (layer->hashes < MAX_WIDTH && ldexp(1, -layer->hashes) > layer->limit)
 		layer->hashes++;
-	layer->seed = (uint32_t) shards;
+	layer->layout = (uint32_t) shards;
 	layer->bits =
 		8 * block_offset(layer, (layer->capacity * 17 / 16 + spare) / BLOCK_SLOTS + 1);
 }
@@ -100,7 +100,7 @@ static bool
 static_valid_shape(const BfLayer *layer)
 {
 	return layer->hashes >= 1 && layer->hashes <= MAX_WIDTH && layer->blocks == 0 &&
-		   layer->seed > 0 && layer->bits >= 8 * block_offset(layer, layer->seed) &&
+		   layer->layout > 0 && layer->bits >= 8 * block_offset(layer, layer->layout) &&
 		   (layer->bits - 8 * block_offset(layer, 0)) % (layer->hashes * BLOCK_SLOTS) ==
 			   0;
 }
@@ -254,7 +254,7 @@ static_build(BfLayer *layer, const BfHashSource *source, uint64_t most_bytes,
 
 	layer->data = host->alloc(host->context, (size_t) build.allocated);
 	layer->capacity = 0;
-	built = bf_visit_shards(source, keys, layer->seed, build_shard, &build, host);
+	built = bf_visit_shards(source, keys, layer->layout, build_shard, &build, host);
 	layer->bits = 8 * block_offset(layer, build.blocks_done);
 	if (build.rows != NULL)
 		host->free(build.rows);
@@ -275,9 +275,9 @@ typedef struct Window
 BF_INLINE Window
 window_of(const BfLayer *layer, uint64_t hash, BfFetch fetch, void *source)
 {
-	const uint8_t *entry =
-		bf_layer_range(layer, (size_t) bf_shard_of(hash, layer->seed) * DIRECTORY_ENTRY,
-					   2 * (size_t) DIRECTORY_ENTRY, fetch, source);
+	const uint8_t *entry = bf_layer_range(
+		layer, (size_t) bf_shard_of(hash, layer->layout) * DIRECTORY_ENTRY,
+		2 * (size_t) DIRECTORY_ENTRY, fetch, source);
 	uint32_t first = (uint32_t) bf_load(entry, DIRECTORY_ENTRY);
 	uint32_t end = (uint32_t) bf_load(entry + DIRECTORY_ENTRY, DIRECTORY_ENTRY);
 	Equation equation = equation_of(hash, end - first);

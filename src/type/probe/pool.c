@@ -23,8 +23,7 @@ struct BfPool
 	BfPoolEntry first; /* spares most statements the hash table */
 	HTAB *entries;     /* all after the first */
 	long forget_at;    /* entries */
-	dlist_head idle;   /* loaded and not in use, most recently used first */
-	Size idle_bytes;
+	BfLru idle; /* the entries that are loaded and not in use, weighed in bytes */
 	Size largest_bytes;
 	uint64 clock;
 };
@@ -52,7 +51,6 @@ bf_pool_of(MemoryContext context)
 	pool = MemoryContextAllocZero(context, sizeof(BfPool));
 	pool->context = context;
 	pool->callback = (MemoryContextCallback){.func = forget_pool, .arg = pool};
-	dlist_init(&pool->idle);
 	dlist_init(&pool->holders);
 	dlist_push_head(&pools, &pool->node);
 	MemoryContextRegisterResetCallback(context, &pool->callback);
@@ -114,20 +112,13 @@ find_entry(BfPool *pool, const struct varatt_external *pointer)
 	return entry;
 }
 
-static void
-leave_idle(BfPool *pool, BfPoolEntry *entry)
-{
-	dlist_delete(&entry->idle_node);
-	pool->idle_bytes -= entry->pointer.va_rawsize;
-}
-
 BfPoolEntry *
 bf_pool_use(BfPool *pool, const struct varatt_external *pointer)
 {
 	BfPoolEntry *entry = find_entry(pool, pointer);
 
 	if (entry->users++ == 0 && entry->filter != NULL)
-		leave_idle(pool, entry);
+		bf_lru_remove(&pool->idle, &entry->idle_node);
 	entry->last_used = ++pool->clock;
 	if (entry->slices == 0)
 		entry->since = pool->clock;
@@ -137,18 +128,16 @@ bf_pool_use(BfPool *pool, const struct varatt_external *pointer)
 void
 bf_pool_release(BfPool *pool, BfPoolEntry *entry)
 {
+	Assert(entry->users > 0);
 	if (--entry->users == 0 && entry->filter != NULL)
-	{
-		dlist_push_head(&pool->idle, &entry->idle_node);
-		pool->idle_bytes += entry->pointer.va_rawsize;
-	}
+		bf_lru_add(&pool->idle, &entry->idle_node, entry->pointer.va_rawsize);
 }
 
 /* Whether this filter and the idle ones fit in work_mem plus so many of the largest. */
 static bool
 has_room(const BfPool *pool, Size bytes, int largest_filters)
 {
-	return pool->idle_bytes + bytes <=
+	return pool->idle.weight + bytes <=
 		   largest_filters * Max(pool->largest_bytes, bytes) + work_mem_bytes();
 }
 
@@ -164,11 +153,12 @@ bf_pool_make_room(BfPool *pool, const BfPoolEntry *entry, bool must)
 
 	while (!has_room(pool, bytes, 1))
 	{
-		BfPoolEntry *oldest = dlist_tail_element(BfPoolEntry, idle_node, &pool->idle);
+		BfPoolEntry *oldest = bf_lru_oldest(BfPoolEntry, idle_node, &pool->idle);
 
 		if (!must && oldest->last_used >= entry->since)
 			return has_room(pool, bytes, FILTERS_IN_TURN);
-		leave_idle(pool, oldest);
+		Assert(oldest->users == 0 && oldest->filter != NULL);
+		bf_lru_remove(&pool->idle, &oldest->idle_node);
 		pfree(oldest->memory);
 		pfree(oldest->filter);
 		oldest->filter = NULL;
@@ -182,6 +172,7 @@ bf_pool_keep(BfPool *pool, BfPoolEntry *entry, const BfFilter *filter, void *mem
 {
 	Size size = BF_FILTER_SIZE(filter->layer_count);
 
+	Assert(entry->users > 0 && entry->filter == NULL);
 	entry->filter = memcpy(MemoryContextAlloc(pool->context, size), filter, size);
 	entry->memory = memory;
 	pool->largest_bytes = Max(pool->largest_bytes, (Size) entry->pointer.va_rawsize);

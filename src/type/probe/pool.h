@@ -11,8 +11,7 @@
 
 #include "core/filter.h"
 #include "pg/compat.h"
-
-#include "lib/ilist.h"
+#include "pg/lru.h"
 
 typedef struct BfPool BfPool;
 
@@ -27,7 +26,7 @@ typedef struct BfPoolEntry
 	/* If loaded.  The filter has only the layers that it needs. */
 	BfFilter *filter;
 	void *memory;
-	dlist_node idle_node;
+	BfLruNode idle_node; /* in the pool's idle list, while it has no users */
 } BfPoolEntry;
 
 /* The pool that lasts as long as this memory context. */

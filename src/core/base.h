@@ -23,9 +23,6 @@
 #define BF_MIN(a, b) ((a) < (b) ? (a) : (b))
 #define BF_MAX(a, b) ((a) > (b) ? (a) : (b))
 
-/* The most hashes that a kind or a kernel is given in one call. */
-#define BF_BATCH 1024
-
 /*
  * The caller's memory.  alloc returns zeroed bytes and does not return on
  * failure.  poll is called now and then during long work, and need not return.

@@ -29,7 +29,7 @@ bf_plan_first_layer(const BfKind *kind, double target, uint64_t capacity)
 {
 	double share = bf_can_add(kind) ? BF_FIRST_SHARE : 1;
 
-	if (kind->exchange != NULL && !bf_cannot_grow(kind))
+	if (bf_grows_by_own_rules(kind))
 		share = kind->exchange->first_share;
 	return plan_layer(kind, capacity, target * share);
 }

@@ -113,7 +113,7 @@ add_to_layer(BfBuilder *builder, const BfLayer *layer, uint64_t *hashes, size_t 
 
 	if (kind->try_add == NULL)
 	{
-		kind->add(layer, hashes, count);
+		kind->add(layer, bf_hashes(hashes, count, BF_ONE_WORD));
 		return 0;
 	}
 	count = kind->try_add(layer, hashes, count);
@@ -129,7 +129,7 @@ drop_matches(const BfFilter *filter, uint64_t *hashes, size_t count)
 	uint8_t found[BF_BATCH];
 	size_t left = 0;
 
-	bf_probe(filter, hashes, count, found);
+	bf_probe(filter, bf_hashes(hashes, count, BF_ONE_WORD), found);
 	for (size_t i = 0; i < count; i++)
 	{
 		hashes[left] = hashes[i];
@@ -151,7 +151,8 @@ count_matches(BfBuilder *builder, uint64_t *hashes, size_t count)
 		size_t matched = 0;
 		size_t left = 0;
 
-		filter->kind->probe(&filter->layers[layer], hashes, count, found);
+		filter->kind->probe(&filter->layers[layer],
+							bf_hashes(hashes, count, BF_ONE_WORD), found);
 		for (size_t i = 0; i < count; i++)
 		{
 			hashes[left] = matches[matched] = hashes[i];
@@ -180,8 +181,9 @@ close_newest(BfBuilder *builder)
 						(double) kind->room(layer, (BfStats){0}, 1) * CROWDED_SHARE;
 }
 
-size_t
-bf_fill(BfBuilder *builder, uint64_t *hashes, size_t count)
+/* Returns how many hashes need a new layer, and moves those to the front. */
+static size_t
+fill(BfBuilder *builder, uint64_t *hashes, size_t count)
 {
 	while (count > 0 && !builder->crowded)
 	{
@@ -265,28 +267,59 @@ grow(BfBuilder *builder)
 	return start_layer(builder, &layer, spent);
 }
 
-BfStatus
-bf_add(BfBuilder *builder, uint64_t *hashes, size_t count)
+/* A copy of the hashes, which fill() may reorder. */
+static uint64_t *
+copy_words(BfHashes hashes, BfHashBuffer *space)
 {
-	BfStatus status = BF_OK;
+	return memcpy(space->words, bf_words(hashes, BF_ONE_WORD), bf_hashes_bytes(hashes));
+}
 
-	if (builder->filter->kind->exchange != NULL)
+BfStatus
+bf_fill(BfBuilder *builder, BfHashes hashes, BfHashBuffer *space, BfHashes *left)
+{
+	BF_ASSERT(bf_is_batch_for(builder->filter, hashes));
+	*left = bf_hashes(space->words, 0, hashes.width);
+	if (!bf_keeps_target(builder->filter->kind))
+		return bf_add(builder, hashes);
+	left->count = (uint32_t) fill(builder, copy_words(hashes, space), hashes.count);
+	return builder->crowded ? BF_TOO_MANY_COPIES : BF_OK;
+}
+
+BfStatus
+bf_add(BfBuilder *builder, BfHashes hashes)
+{
+	BfFilter *filter = builder->filter;
+	size_t count = hashes.count;
+	BfStatus status = BF_OK;
+	BfHashBuffer space;
+	uint64_t *words;
+
+	BF_ASSERT(bf_can_add(filter->kind) && bf_is_batch_for(filter, hashes));
+	if (!bf_keeps_target(filter->kind))
 	{
-		if (builder->filter->layer_count == 0)
+		if (filter->layer_count == 0)
 			status = grow(builder);
-		return status == BF_OK
-				   ? bf_exchange_add(builder->filter, hashes, count, builder->host)
-				   : status;
+		return status == BF_OK ? bf_exchange_add(filter, hashes, builder->host)
+							   : status;
 	}
-	while (status == BF_OK && (count = bf_fill(builder, hashes, count)) > 0)
+	words = copy_words(hashes, &space);
+	while (status == BF_OK && (count = fill(builder, words, count)) > 0)
 		status = builder->crowded ? BF_TOO_MANY_COPIES : grow(builder);
 	return status;
 }
 
 BfStatus
-bf_check_and_add(BfBuilder *builder, uint64_t hash, bool *added)
+bf_add_one(BfBuilder *builder, BfHash hash)
+{
+	const uint64_t words[] = {hash.first, hash.second};
+
+	return bf_add(builder, bf_hashes(words, 1, builder->filter->kind->width));
+}
+
+BfStatus
+bf_check_and_add(BfBuilder *builder, BfHash hash, bool *added)
 {
 	*added = !bf_probe_one(builder->filter, hash);
-	return *added || bf_adds_matches(builder->filter->kind) ? bf_add(builder, &hash, 1)
+	return *added || bf_adds_matches(builder->filter->kind) ? bf_add_one(builder, hash)
 															: BF_OK;
 }

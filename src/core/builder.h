@@ -33,15 +33,17 @@ extern void bf_builder_set_ceiling(BfBuilder *builder, uint64_t keys);
 extern BfStatus bf_builder_start(BfBuilder *builder, const BfLayer *layer);
 
 /*
- * Adds as many of at most BF_BATCH hashes as fit without a new layer.  Returns
- * how many did not, which it moves to the front.  Not for another system's kind.
+ * Adds as many of a batch as fit without a new layer.  Those that do not fit are put in
+ * `space`, and *left describes them.  A kind that does not keep its target takes all.
  */
-extern size_t bf_fill(BfBuilder *builder, uint64_t *hashes, size_t count);
+extern BfStatus bf_fill(BfBuilder *builder, BfHashes hashes, BfHashBuffer *space,
+						BfHashes *left);
 
-/* Adds at most BF_BATCH hashes, and overwrites the array. */
-extern BfStatus bf_add(BfBuilder *builder, uint64_t *hashes, size_t count);
+/* Adds a batch, and more layers as they are needed. */
+extern BfStatus bf_add(BfBuilder *builder, BfHashes hashes);
+extern BfStatus bf_add_one(BfBuilder *builder, BfHash hash);
 
 /* Adds one hash, and says whether the filter did not match it before. */
-extern BfStatus bf_check_and_add(BfBuilder *builder, uint64_t hash, bool *added);
+extern BfStatus bf_check_and_add(BfBuilder *builder, BfHash hash, bool *added);
 
 #endif

@@ -24,7 +24,7 @@ check_compatible(BfFilter *into, const BfFilter *from)
 {
 	if (into->kind != from->kind)
 		return BF_MIXED_KINDS;
-	if (into->kind->exchange != NULL &&
+	if (bf_has_encoded_keys(into->kind) &&
 		bf_encoded_seed(into->key_type.codes) != bf_encoded_seed(from->key_type.codes))
 		return BF_MIXED_SEEDS;
 	if (!bf_key_type_is_known(&into->key_type))

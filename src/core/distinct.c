@@ -4,10 +4,13 @@
  */
 #include "core/distinct.h"
 
-#include "core/exchange/exchange.h"
 #include "core/hash.h"
 
+/* Hashes between the prefetch of a slot and its use. */
 #define AHEAD 16
+
+/* Hashes between polls. */
+#define POLL_INTERVAL 32768
 
 void
 bf_distinct_init(BfDistinct *set, size_t limit, const BfHost *host)
@@ -126,8 +129,8 @@ bf_distinct_count(const BfDistinct *set)
 	return (uint64_t) set->held << set->halvings;
 }
 
-size_t
-bf_drop_repeats(uint64_t *hashes, size_t count, unsigned copies, const BfHost *host)
+static size_t
+drop_repeated_words(uint64_t *hashes, size_t count, unsigned copies, const BfHost *host)
 {
 	BfDistinct seen;
 	uint16_t *repeats = NULL; /* for each slot, and then for the hash 0 */
@@ -141,7 +144,7 @@ bf_drop_repeats(uint64_t *hashes, size_t count, unsigned copies, const BfHost *h
 		uint64_t hash = hashes[i];
 		bool keep;
 
-		if (i % (64 * (size_t) BF_BATCH) == 0)
+		if (i % POLL_INTERVAL == 0)
 			host->poll();
 		if (i + AHEAD < count)
 			__builtin_prefetch(&seen.slots[home_slot(&seen, hashes[i + AHEAD])]);
@@ -163,51 +166,71 @@ bf_drop_repeats(uint64_t *hashes, size_t count, unsigned copies, const BfHost *h
 	return kept;
 }
 
+/* One word that stands for a hash of two. */
 BF_INLINE uint64_t
-fingerprint(const uint64_t *digest)
+condense(const uint64_t *pair)
 {
-	return bf_hash_next(digest[0], digest[1]);
+	return bf_hash_next(pair[0], pair[1]);
 }
 
 void
-bf_distinct_add_digests(BfDistinct *set, const uint64_t *words, size_t count)
+bf_distinct_add_hashes(BfDistinct *set, BfHashes hashes)
 {
-	uint64_t hashes[BF_BATCH];
+	uint64_t condensed[BF_BATCH];
 
-	for (const uint64_t *end = words + count; words < end;)
+	if (hashes.width == BF_ONE_WORD)
 	{
-		size_t taken = 0;
+		bf_distinct_add(set, hashes.words, hashes.count);
+		return;
+	}
+	for (size_t done = 0; done < hashes.count; done += BF_BATCH)
+	{
+		size_t count = BF_MIN(hashes.count - done, BF_BATCH);
 
-		for (; taken < BF_BATCH && words < end; words += BF_DIGEST_WORDS)
-			hashes[taken++] = fingerprint(words);
-		bf_distinct_add(set, hashes, taken);
+		for (size_t i = 0; i < count; i++)
+			condensed[i] = condense(hashes.words + (done + i) * BF_TWO_WORDS);
+		bf_distinct_add(set, condensed, count);
 	}
 }
 
-/* Two digests can share a fingerprint, so a slot leads to the one that was kept. */
-size_t
-bf_drop_repeated_digests(uint64_t *words, size_t count, const BfHost *host)
+/*
+ * Two pairs can condense to the same word, and dropping one would lose its key.  So the
+ * table holds the number of each pair that was kept, from 1, and pairs are compared
+ * whole.
+ */
+static size_t
+drop_repeated_pairs(uint64_t *words, size_t count, const BfHost *host)
 {
-	const size_t size = BF_DIGEST_WORDS * sizeof(uint64_t);
-	uint32_t *ends = host->alloc(host->context, count * sizeof(uint32_t));
+	uint64_t(*pairs)[BF_TWO_WORDS] = (uint64_t(*)[BF_TWO_WORDS]) words;
+	size_t slots = 2 * count;
+	uint32_t *numbers = host->alloc(host->context, slots * sizeof(uint32_t));
 	size_t kept = 0;
 
-	for (size_t i = 0; i < count; i += BF_DIGEST_WORDS)
+	BF_ASSERT(count < UINT32_MAX);
+	for (size_t i = 0; i < count; i++)
 	{
-		size_t slot = (size_t) bf_scale(fingerprint(words + i), count);
+		size_t slot = (size_t) bf_scale(condense(pairs[i]), slots);
 
-		if (i % (64 * (size_t) BF_BATCH) == 0)
+		if (i % POLL_INTERVAL == 0)
 			host->poll();
-		while (ends[slot] != 0 &&
-			   memcmp(words + ends[slot] - BF_DIGEST_WORDS, words + i, size) != 0)
-			slot = slot + 1 < count ? slot + 1 : 0;
-		if (ends[slot] == 0)
+		while (numbers[slot] != 0 &&
+			   memcmp(pairs[numbers[slot] - 1], pairs[i], sizeof(*pairs)) != 0)
+			slot = slot + 1 < slots ? slot + 1 : 0;
+		if (numbers[slot] == 0)
 		{
-			memmove(words + kept, words + i, size);
-			kept += BF_DIGEST_WORDS;
-			ends[slot] = (uint32_t) kept;
+			memmove(pairs[kept++], pairs[i], sizeof(*pairs));
+			numbers[slot] = (uint32_t) kept;
 		}
 	}
-	host->free(ends);
+	host->free(numbers);
 	return kept;
+}
+
+size_t
+bf_drop_repeats(uint64_t *words, size_t count, BfWidth width, unsigned copies,
+				const BfHost *host)
+{
+	BF_ASSERT(copies >= 1 && copies <= (width == BF_ONE_WORD ? UINT16_MAX : 1));
+	return width == BF_ONE_WORD ? drop_repeated_words(words, count, copies, host)
+								: drop_repeated_pairs(words, count, host);
 }

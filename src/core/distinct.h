@@ -9,7 +9,7 @@
 #ifndef BF_DISTINCT_H
 #define BF_DISTINCT_H
 
-#include "core/base.h"
+#include "core/hashes.h"
 
 typedef struct BfDistinct
 {
@@ -23,20 +23,19 @@ typedef struct BfDistinct
 } BfDistinct;
 
 extern void bf_distinct_init(BfDistinct *set, size_t limit, const BfHost *host);
-extern void bf_distinct_add(BfDistinct *set, const uint64_t *hashes, size_t count);
 
-/* The same for a list of digests that is this many words long. */
-extern void bf_distinct_add_digests(BfDistinct *set, const uint64_t *words,
-									size_t count);
+/* Both take any number of hashes: the first of one word, the second of either width. */
+extern void bf_distinct_add(BfDistinct *set, const uint64_t *hashes, size_t count);
+extern void bf_distinct_add_hashes(BfDistinct *set, BfHashes hashes);
 
 extern uint64_t bf_distinct_count(const BfDistinct *set);
 extern void bf_distinct_release(BfDistinct *set);
 
-/* Keeps at most this many copies of each hash in the array, and returns its length. */
-extern size_t bf_drop_repeats(uint64_t *hashes, size_t count, unsigned copies,
-							  const BfHost *host);
-
-extern size_t bf_drop_repeated_digests(uint64_t *words, size_t count,
-									   const BfHost *host);
+/*
+ * Keeps at most this many copies of each of `count` hashes, in their order, and returns
+ * how many hashes are left.  For hashes of two words, `copies` must be 1.
+ */
+extern size_t bf_drop_repeats(uint64_t *words, size_t count, BfWidth width,
+							  unsigned copies, const BfHost *host);
 
 #endif

@@ -41,36 +41,38 @@ bf_release(BfFilter *filter, const BfHost *host)
 }
 
 void
-bf_probe(const BfFilter *filter, const uint64_t *hashes, size_t count, uint8_t *found)
+bf_probe(const BfFilter *filter, BfHashes hashes, uint8_t *found)
 {
 	uint8_t in_layer[BF_BATCH];
 
+	BF_ASSERT(bf_is_batch_for(filter, hashes));
 	if (filter->layer_count == 0)
-		memset(found, 0, count);
+		memset(found, 0, hashes.count);
 	else
-		filter->kind->probe(&filter->layers[0], hashes, count, found);
+		filter->kind->probe(&filter->layers[0], hashes, found);
 	for (int i = 1; i < filter->layer_count; i++)
 	{
-		filter->kind->probe(&filter->layers[i], hashes, count, in_layer);
-		for (size_t j = 0; j < count; j++)
+		filter->kind->probe(&filter->layers[i], hashes, in_layer);
+		for (size_t j = 0; j < hashes.count; j++)
 			found[j] |= in_layer[j];
 	}
 }
 
 void
-bf_prefetch(const BfFilter *filter, const uint64_t *hashes, size_t count)
+bf_prefetch(const BfFilter *filter, BfHashes hashes)
 {
 	uint8_t found[BF_BATCH];
 
+	BF_ASSERT(bf_is_batch_for(filter, hashes));
 	if (filter->kind->prefetch == NULL)
-		bf_probe(filter, hashes, count, found);
+		bf_probe(filter, hashes, found);
 	else
 		for (int i = 0; i < filter->layer_count; i++)
-			filter->kind->prefetch(&filter->layers[i], hashes, count);
+			filter->kind->prefetch(&filter->layers[i], hashes);
 }
 
 bool
-bf_probe_stored(const BfFilter *filter, uint64_t hash, BfFetch fetch, void *source)
+bf_probe_stored(const BfFilter *filter, BfHash hash, BfFetch fetch, void *source)
 {
 	/* The newest layer is the largest, so the likeliest to hold the key. */
 	for (int i = filter->layer_count - 1; i >= 0; i--)

@@ -56,6 +56,13 @@ bf_copies_that_matter(const BfKind *kind)
 	return kind->most_copies * BF_MAX_LAYERS + 1U;
 }
 
+/* What every function that takes a batch requires of it. */
+BF_INLINE bool
+bf_is_batch_for(const BfFilter *filter, BfHashes hashes)
+{
+	return hashes.width == filter->kind->width && hashes.count <= BF_BATCH;
+}
+
 /* A filter with no layers, which holds no key. */
 extern void bf_init(BfFilter *filter, const BfKind *kind, double target);
 
@@ -67,19 +74,19 @@ extern BfStatus bf_append_layer(BfFilter *filter, const BfLayer *layer,
 extern void bf_release(BfFilter *filter, const BfHost *host);
 
 /* Sets found[i] to 0 or 1 for each of at most BF_BATCH hashes. */
-extern void bf_probe(const BfFilter *filter, const uint64_t *hashes, size_t count,
-					 uint8_t *found);
-extern bool bf_probe_stored(const BfFilter *filter, uint64_t hash, BfFetch fetch,
+extern void bf_probe(const BfFilter *filter, BfHashes hashes, uint8_t *found);
+extern bool bf_probe_stored(const BfFilter *filter, BfHash hash, BfFetch fetch,
 							void *source);
 
 /* Brings what at most BF_BATCH hashes will touch into the cache. */
-extern void bf_prefetch(const BfFilter *filter, const uint64_t *hashes, size_t count);
+extern void bf_prefetch(const BfFilter *filter, BfHashes hashes);
 
 BF_INLINE bool
-bf_probe_one(const BfFilter *filter, uint64_t hash)
+bf_probe_one(const BfFilter *filter, BfHash hash)
 {
 	bool found = false;
 
+	BF_ASSERT(filter->kind->width == BF_TWO_WORDS || hash.second == 0);
 	/* No early exit: most keys are absent, and the cache misses overlap. */
 	for (int i = 0; i < filter->layer_count; i++)
 		found |= filter->kind->probe_one(&filter->layers[i], hash);

@@ -210,7 +210,7 @@ bf_read_head(BfFilter *filter, const uint8_t *head, size_t image_size)
 		return "The value is longer than its layers.";
 
 	memcpy(key_type->codes, entry, key_type->length);
-	if (filter->kind->exchange != NULL
+	if (bf_has_encoded_keys(filter->kind)
 			? !bf_valid_encoded_key_type(filter)
 			: bf_key_type_span(key_type->codes, key_type->length) != key_type->length)
 		return "The key type is unknown: a later release may have written it.";

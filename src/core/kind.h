@@ -1,11 +1,15 @@
 /*
  * kind.h
  *		A layer, and the table of functions that makes a kind of filter.
+ *
+ * A kind knows how to size, fill, probe and measure one layer.  All that spans layers,
+ * such as growth, union and the stored format, is shared by the kinds.  Code outside
+ *the core asks what a kind can do through the predicates below, such as bf_can_add().
  */
 #ifndef BF_KIND_H
 #define BF_KIND_H
 
-#include "core/base.h"
+#include "core/hashes.h"
 
 /* The most positions that one key touches in one layer. */
 #define BF_MAX_POSITIONS 64
@@ -61,35 +65,47 @@ typedef const uint8_t *(*BfFetch)(void *source, size_t offset, size_t length);
 /* Hashes that can be read more than once.  Any of them may repeat. */
 typedef struct BfHashSource
 {
-	uint64_t count;
+	uint64_t count; /* of hashes, with their repeats */
 	void (*rewind)(void *state);
-	/* Points at the next 1 to BF_BATCH hashes and returns how many, or 0 at the end. */
-	size_t (*next)(void *state, const uint64_t **hashes);
+	/* The next 1 to BF_BATCH hashes, valid until the next call.  None at the end. */
+	BfHashes (*next)(void *state);
 	void *state;
 } BfHashSource;
 
-/* A plain array of bits has the functions down to `fold`, and none after it. */
+/* What happens when a filter is given more keys than its capacity. */
+typedef enum BfGrowth
+{
+	BF_GROWS_TO_KEEP_TARGET, /* it gains layers by the rules of budget.h */
+	BF_GROWS_BY_OWN_RULES,   /* it gains layers as it would in its own system */
+	BF_NEVER_GROWS           /* its system has one layer, whose error rate rises */
+} BfGrowth;
+
+/*
+ * A plain array of bits needs the functions down to `intersect`.  The rest are
+ * optional, and those that take a bare word are only for kinds whose hash is one word.
+ */
 typedef struct BfKind
 {
 	uint8_t code; /* as stored */
 	const char *name;
+	BfWidth width; /* of a key's hash */
+	BfGrowth growth;
 
 	/* Sets the smallest shape that holds the layer's capacity within its limit. */
 	void (*plan)(BfLayer *layer);
 	bool (*valid_shape)(const BfLayer *layer);
 
 	/* At most BF_BATCH hashes.  probe sets found[i] to 0 or 1. */
-	void (*add)(const BfLayer *layer, const uint64_t *hashes, size_t count);
-	void (*probe)(const BfLayer *layer, const uint64_t *hashes, size_t count,
-				  uint8_t *found);
-	bool (*probe_one)(const BfLayer *layer, uint64_t hash);
+	void (*add)(const BfLayer *layer, BfHashes hashes);
+	void (*probe)(const BfLayer *layer, BfHashes hashes, uint8_t *found);
+	bool (*probe_one)(const BfLayer *layer, BfHash hash);
 
 	/* As probe_one, for a layer that is not in memory. */
-	bool (*probe_stored)(const BfLayer *layer, uint64_t hash, BfFetch fetch,
+	bool (*probe_stored)(const BfLayer *layer, BfHash hash, BfFetch fetch,
 						 void *source);
 
 	/* Lists the bits that a key touches, and returns how many. */
-	int (*positions)(const BfLayer *layer, uint64_t hash, uint64_t *positions);
+	int (*positions)(const BfLayer *layer, BfHash hash, uint64_t *positions);
 
 	/* A piece starts at a multiple of 64 bytes, and is at most BF_PIECE long. */
 	void (*tally)(const BfLayer *layer, const uint8_t *piece, size_t length,
@@ -104,9 +120,9 @@ typedef struct BfKind
 	void (*fold)(const BfLayer *into, const BfLayer *from, size_t start, size_t length);
 
 	/* Brings what probes will read into the cache, if that costs less than probe. */
-	void (*prefetch)(const BfLayer *layer, const uint64_t *hashes, size_t count);
+	void (*prefetch)(const BfLayer *layer, BfHashes hashes);
 
-	/* Whether a key's index'th position speaks for it, if not just by being set. */
+	/* Whether a key's index'th position matches it.  If NULL, any set bit does. */
 	bool (*agrees)(const BfLayer *layer, uint64_t hash, int index, uint64_t position);
 
 	/* For a multiset.  The layer must match a key that is removed. */
@@ -147,10 +163,9 @@ typedef struct BfKind
 	bool (*absorb)(const BfLayer *into, const BfLayer *from, const BfHost *host);
 	void (*retain)(const BfLayer *into, const BfLayer *from, const BfHost *host);
 
-	/* For another system's filter, whose hashes are not plain numbers: see exchange.h.
-	 */
+	/* For another system's kind: see exchange.h.  Only the core looks at it. */
 	const struct BfExchange *exchange;
-	bool has_records;
+	bool has_records; /* each layer's `record` is stored */
 } BfKind;
 
 /* Passes over a layer take this many bytes at a time, which stay in cache. */
@@ -179,11 +194,69 @@ bf_can_remove(const BfKind *kind)
 	return kind->remove != NULL;
 }
 
-/* Whether adding a key that the filter matches can still change it. */
+/* Whether adding keys leaves the error rate within the target, however many they are.
+ */
+BF_INLINE bool
+bf_keeps_target(const BfKind *kind)
+{
+	return kind->growth == BF_GROWS_TO_KEEP_TARGET;
+}
+
+BF_INLINE bool
+bf_grows_by_own_rules(const BfKind *kind)
+{
+	return kind->growth == BF_GROWS_BY_OWN_RULES;
+}
+
+BF_INLINE bool
+bf_cannot_grow(const BfKind *kind)
+{
+	return kind->growth == BF_NEVER_GROWS;
+}
+
+/* Whether two layers of one shape can be merged without going through their keys. */
+BF_INLINE bool
+bf_can_merge_bits(const BfKind *kind)
+{
+	return kind->unite != NULL;
+}
+
+/* Whether a layer that proves too large can be made smaller: see bf_fold_to_fit(). */
+BF_INLINE bool
+bf_can_fold(const BfKind *kind)
+{
+	return kind->fold != NULL;
+}
+
+/* Whether bf_measure() can give higher figures than the slower bf_inspect(). */
+BF_INLINE bool
+bf_measure_may_overstate(const BfKind *kind)
+{
+	return kind->inspect != NULL;
+}
+
+/* Whether keys are hashed in the bytes of another system: see BfEncoding. */
+BF_INLINE bool
+bf_has_encoded_keys(const BfKind *kind)
+{
+	return kind->exchange != NULL;
+}
+
+/* Whether another system has a format for the kind, to import from and export to. */
+BF_INLINE bool
+bf_can_export(const BfKind *kind)
+{
+	return kind->exchange != NULL;
+}
+
+/*
+ * Whether adding a key that the filter matches can still change it.  A multiset counts
+ * the key again, and another system may tell apart keys that are equal in SQL.
+ */
 BF_INLINE bool
 bf_adds_matches(const BfKind *kind)
 {
-	return bf_can_remove(kind) || kind->exchange != NULL;
+	return bf_can_remove(kind) || bf_has_encoded_keys(kind);
 }
 
 BF_INLINE uint64_t
@@ -212,10 +285,11 @@ bf_bit_is_set(const uint8_t *data, uint64_t bit)
 }
 
 BF_INLINE bool
-bf_position_agrees(const BfKind *kind, const BfLayer *layer, uint64_t hash, int index,
+bf_position_agrees(const BfKind *kind, const BfLayer *layer, BfHash hash, int index,
 				   uint64_t position)
 {
-	return kind->agrees ? kind->agrees(layer, hash, index, position)
+	BF_ASSERT(position < layer->bits);
+	return kind->agrees ? kind->agrees(layer, hash.first, index, position)
 						: bf_bit_is_set(layer->data, position);
 }
 
@@ -224,6 +298,9 @@ BF_INLINE const uint8_t *
 bf_layer_range(const BfLayer *layer, size_t at, size_t length, BfFetch fetch,
 			   void *source)
 {
+	BF_ASSERT(at + length <= bf_layer_bytes(layer));
+	BF_ASSERT(fetch ? layer->offset > 0 && length <= BF_MAX_FETCH
+					: layer->data != NULL);
 	return fetch ? fetch(source, layer->offset + at, length) : layer->data + at;
 }
 

@@ -17,11 +17,12 @@ refines(const BfKind *kind, const BfLayer *layer, const BfLayer *other)
 }
 
 bool
-bf_remove(const BfFilter *filter, uint64_t hash)
+bf_remove(const BfFilter *filter, BfHash hash)
 {
 	const BfKind *kind = filter->kind;
 	const BfLayer *holder = NULL;
 
+	BF_ASSERT(bf_can_remove(kind) && kind->width == BF_ONE_WORD);
 	for (int i = 0; i < filter->layer_count; i++)
 	{
 		const BfLayer *layer = &filter->layers[i];
@@ -34,7 +35,7 @@ bf_remove(const BfFilter *filter, uint64_t hash)
 			return true;
 	}
 	if (holder != NULL)
-		kind->remove(holder, hash);
+		kind->remove(holder, hash.first);
 	return holder != NULL;
 }
 
@@ -56,13 +57,15 @@ bf_drop_empty_layers(BfFilter *filter, const BfHost *host)
 }
 
 uint64_t
-bf_count(const BfFilter *filter, uint64_t hash, BfFetch fetch, void *source)
+bf_count(const BfFilter *filter, BfHash hash, BfFetch fetch, void *source)
 {
 	uint64_t total = 0;
 
+	BF_ASSERT(bf_can_remove(filter->kind) && filter->kind->width == BF_ONE_WORD);
 	for (int i = 0; i < filter->layer_count; i++)
 	{
-		uint64_t copies = filter->kind->count(&filter->layers[i], hash, fetch, source);
+		uint64_t copies =
+			filter->kind->count(&filter->layers[i], hash.first, fetch, source);
 
 		if (copies == BF_COUNTLESS)
 			return BF_COUNTLESS;

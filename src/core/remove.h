@@ -11,7 +11,7 @@
  * Takes out one copy of a key, writing to the layers in place, or leaves it in
  * where that could lose another key.  Returns false if it is certainly absent.
  */
-extern bool bf_remove(const BfFilter *filter, uint64_t hash);
+extern bool bf_remove(const BfFilter *filter, BfHash hash);
 
 /* Drops the layers, but for the newest, that removals have emptied. */
 extern void bf_drop_empty_layers(BfFilter *filter, const BfHost *host);
@@ -20,7 +20,7 @@ extern void bf_drop_empty_layers(BfFilter *filter, const BfHost *host);
  * An upper bound on a key's copies, or BF_COUNTLESS.  fetch is NULL if the layers
  * are in memory.
  */
-extern uint64_t bf_count(const BfFilter *filter, uint64_t hash, BfFetch fetch,
+extern uint64_t bf_count(const BfFilter *filter, BfHash hash, BfFetch fetch,
 						 void *source);
 
 #endif

@@ -24,26 +24,18 @@
 #define FOLDABLE_UNITS (UINT64_C(55440) * 147)
 #define UNIT_BITS 512
 
-static uint64_t
-count_distinct(const BfHashSource *source,
-			   void (*add)(BfDistinct *, const uint64_t *, size_t), const BfHost *host)
-{
-	BfDistinct set;
-	const uint64_t *hashes;
-	size_t count;
-
-	bf_distinct_init(&set, (size_t) BF_MIN(source->count, EXACT_COUNT_LIMIT), host);
-	source->rewind(source->state);
-	while ((count = source->next(source->state, &hashes)) > 0)
-		add(&set, hashes, count);
-	bf_distinct_release(&set);
-	return bf_distinct_count(&set);
-}
-
 uint64_t
 bf_count_distinct(const BfHashSource *source, const BfHost *host)
 {
-	return count_distinct(source, bf_distinct_add, host);
+	BfDistinct set;
+	BfHashes hashes;
+
+	bf_distinct_init(&set, (size_t) BF_MIN(source->count, EXACT_COUNT_LIMIT), host);
+	source->rewind(source->state);
+	while ((hashes = source->next(source->state)).count > 0)
+		bf_distinct_add_hashes(&set, hashes);
+	bf_distinct_release(&set);
+	return bf_distinct_count(&set);
 }
 
 uint64_t
@@ -76,15 +68,16 @@ static bool
 add_all(const BfKind *kind, const BfLayer *layer, const BfHashSource *source)
 {
 	uint64_t batch[BF_BATCH];
-	const uint64_t *hashes;
-	size_t count;
+	BfHashes hashes;
 
 	source->rewind(source->state);
-	while ((count = source->next(source->state, &hashes)) > 0)
+	while ((hashes = source->next(source->state)).count > 0)
 		if (kind->try_add == NULL)
-			kind->add(layer, hashes, count);
-		else if (kind->try_add(layer, memcpy(batch, hashes, count * sizeof(uint64_t)),
-							   count) > 0)
+			kind->add(layer, hashes);
+		else if (kind->try_add(layer,
+							   memcpy(batch, bf_words(hashes, BF_ONE_WORD),
+									  bf_hashes_bytes(hashes)),
+							   hashes.count) > 0)
 			return false;
 	return true;
 }
@@ -122,12 +115,15 @@ build_layer(BfFilter *filter, double target, uint64_t planned,
 	return BF_TOO_MANY_COPIES;
 }
 
-/* The source is of digests.  Their system may add a layer, but the result has one. */
+/*
+ * For a kind that does not keep its target by itself.  If the keys pass the target or
+ * make the filter grow, this starts again with a larger layer.
+ */
 static BfStatus
 build_for_exchange(BfFilter *filter, const BfHashSource *source, const BfHost *host)
 {
 	const BfKind *kind = filter->kind;
-	uint64_t keys = count_distinct(source, bf_distinct_add_digests, host);
+	uint64_t keys = bf_count_distinct(source, host);
 
 	if (keys > EXACT_COUNT_LIMIT)
 		keys += keys / 128;
@@ -135,14 +131,11 @@ build_for_exchange(BfFilter *filter, const BfHashSource *source, const BfHost *h
 	{
 		BfLayer layer = bf_plan_first_layer(kind, filter->target, keys);
 		BfStatus status = bf_append_layer(filter, &layer, host);
-		uint64_t hashes[BF_BATCH];
-		const uint64_t *words;
-		size_t count;
+		BfHashes hashes;
 
 		source->rewind(source->state);
-		while (status == BF_OK && (count = source->next(source->state, &words)) > 0)
-			status = bf_exchange_add(
-				filter, hashes, bf_listed_hashes(kind, words, count, hashes), host);
+		while (status == BF_OK && (hashes = source->next(source->state)).count > 0)
+			status = bf_exchange_add(filter, hashes, host);
 		if (status != BF_OK ||
 			(filter->layer_count == 1 &&
 			 bf_measure(filter).error_rate <= filter->target * TOLERATED_SHARE))
@@ -158,7 +151,7 @@ bf_build_self_sized(BfFilter *filter, const BfHashSource *source, const BfHost *
 
 	if (source->count == 0)
 		return BF_OK;
-	if (filter->kind->exchange != NULL)
+	if (!bf_keeps_target(filter->kind))
 		return build_for_exchange(filter, source, host);
 	return build_layer(filter, BF_MAX(left, filter->target * (1 - PARTS_SHARE)),
 					   bf_keys_to_plan_for(filter->kind, source, host), source, host);
@@ -172,6 +165,7 @@ bf_build_part(BfFilter *filter, const BfHashSource *source, const BfHost *host)
 	BfLayer least = bf_plan_first_layer(filter->kind, filter->target, keys);
 	double share = (double) bf_layer_bytes(&least) / (double) BF_MAX_BYTES;
 
+	BF_ASSERT(bf_can_build_part(filter->kind));
 	if (share > 1)
 		return BF_TOO_LARGE;
 	return build_layer(filter, filter->target * PARTS_SHARE * share, keys, source,
@@ -198,7 +192,7 @@ bf_fold_to_fit(BfFilter *filter, const BfHost *host)
 	BfLayer small;
 	uint64_t factor;
 
-	if (kind->fold == NULL || filter->layer_count != 1 ||
+	if (!bf_can_fold(kind) || filter->layer_count != 1 ||
 		large.bits != FOLDABLE_UNITS * UNIT_BITS)
 		return;
 	small = bf_plan_first_layer(kind, filter->target,

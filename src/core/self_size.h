@@ -28,6 +28,13 @@ extern BfStatus bf_build_self_sized(BfFilter *filter, const BfHashSource *source
 extern BfStatus bf_build_part(BfFilter *filter, const BfHashSource *source,
 							  const BfHost *host);
 
+/* Other systems have no filter whose layers share a target in that way. */
+BF_INLINE bool
+bf_can_build_part(const BfKind *kind)
+{
+	return bf_keeps_target(kind);
+}
+
 /*
  * For hashes too many to keep until their number is known: start with the
  * largest layer, add them, then fold it down by the largest factor that keeps

@@ -41,7 +41,7 @@ open_view(BfView *view, const void *bytes, size_t size)
 
 	if (problem != NULL)
 		return problem;
-	if (view->filter.kind->exchange != NULL)
+	if (bf_has_encoded_keys(view->filter.kind))
 		return "The filter is of another system's kind: give bloom_export(f) to that system.";
 	view->key_code = key_type->length > 0 ? key_type->codes[0] : 0;
 	view->longest_text = SIZE_MAX;
@@ -90,7 +90,7 @@ probe(const BfView *view, BfKeyCode code, uint64_t hash)
 {
 	if (view->key_code != code)
 		return view->key_code == 0 ? BF_ABSENT : BF_WRONG_KEY_TYPE;
-	return bf_probe_one(&view->filter, hash) ? BF_MAYBE : BF_ABSENT;
+	return bf_probe_one(&view->filter, bf_one_word(hash)) ? BF_MAYBE : BF_ABSENT;
 }
 
 BfAnswer

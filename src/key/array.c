@@ -40,7 +40,8 @@ bf_key_array_open(BfKeyArray *keys, const BfArrayArgument *argument, Datum datum
 						 .left = count,
 						 .next = ARR_DATA_PTR(array)};
 
-	/* Some readers allocate.  The caller's context takes that for one batch only. */
+	/* Some readers leave garbage, so a long array gets a context to reset each batch.
+	 */
 	keys->scratch = CurrentMemoryContext;
 	if (count > BF_BATCH)
 		keys->scratch = AllocSetContextCreate(CurrentMemoryContext, "bloom filter keys",
@@ -50,12 +51,14 @@ bf_key_array_open(BfKeyArray *keys, const BfArrayArgument *argument, Datum datum
 Datum
 bf_key_array_peek(const BfKeyArray *keys)
 {
+	Assert(keys->left > 0);
 	return fetch_att(keys->next, keys->argument->by_value, keys->argument->length);
 }
 
+/* Inlined, so that the compiler makes a loop for each set of constant arguments. */
 static pg_attribute_always_inline void
-hash_elements(BfKeyArray *keys, BfKeyReader *reader, uint64_t *hashes, size_t count,
-			  int length, bool by_value, char alignment)
+hash_elements(BfKeyArray *keys, BfKeyReader *reader, BfHashBuffer *buffer, size_t count,
+			  BfWidth width, int length, bool by_value, char alignment)
 {
 	BfHashFunction hash = reader->hash;
 	const char *next = keys->next;
@@ -66,35 +69,42 @@ hash_elements(BfKeyArray *keys, BfKeyReader *reader, uint64_t *hashes, size_t co
 		Size size = att_addlength_pointer(0, length, next);
 
 		next += att_align_nominal(size, alignment);
-		hashes[i] = hash(reader, key);
+		bf_put_hash(buffer, width, i,
+					width == BF_ONE_WORD ? bf_one_word(hash(reader, key))
+										 : reader->wide_hash(reader, key));
 	}
 	keys->next = next;
 }
 
-size_t
-bf_key_array_next(BfKeyArray *keys, BfKeyReader *reader, uint64_t *hashes)
+BfHashes
+bf_key_array_next(BfKeyArray *keys, BfKeyReader *reader, BfHashBuffer *buffer)
 {
 	const BfArrayArgument *element = keys->argument;
 	size_t count = Min(keys->left, BF_BATCH);
+	BfWidth width = bf_reader_width(reader);
 	MemoryContext caller = MemoryContextSwitchTo(keys->scratch);
 
 	CHECK_FOR_INTERRUPTS();
 	if (reader->hash == bf_hash_int8)
 	{
-		bf_kernel->mix((const uint64_t *) keys->next, count, hashes);
+		bf_kernel->mix((const uint64_t *) keys->next, count, buffer->words);
 		keys->next += count * sizeof(int64);
 	}
+	else if (width == BF_TWO_WORDS)
+		hash_elements(keys, reader, buffer, count, BF_TWO_WORDS, element->length,
+					  element->by_value, element->alignment);
 	else if (element->length == -1 && element->alignment == TYPALIGN_INT)
-		hash_elements(keys, reader, hashes, count, -1, false, TYPALIGN_INT);
+		hash_elements(keys, reader, buffer, count, BF_ONE_WORD, -1, false,
+					  TYPALIGN_INT);
 	else
-		hash_elements(keys, reader, hashes, count, element->length, element->by_value,
-					  element->alignment);
+		hash_elements(keys, reader, buffer, count, BF_ONE_WORD, element->length,
+					  element->by_value, element->alignment);
 	keys->left -= (int) count;
 
 	MemoryContextSwitchTo(caller);
 	if (keys->count > BF_BATCH)
 		MemoryContextReset(keys->scratch);
-	return count;
+	return bf_hashes(buffer->words, count, width);
 }
 
 ArrayType *

@@ -37,9 +37,9 @@ extern void bf_key_array_open(BfKeyArray *keys, const BfArrayArgument *argument,
 /* The key that is next.  There must be one. */
 extern Datum bf_key_array_peek(const BfKeyArray *keys);
 
-/* Hashes up to BF_BATCH more keys and returns how many, or 0 at the end. */
-extern size_t bf_key_array_next(BfKeyArray *keys, BfKeyReader *reader,
-								uint64_t *hashes);
+/* Hashes up to BF_BATCH more keys into the buffer.  At the end there are none. */
+extern BfHashes bf_key_array_next(BfKeyArray *keys, BfKeyReader *reader,
+								  BfHashBuffer *buffer);
 
 /*
  * A boolean array with the shape and the NULLs of the keys.  Its data is a byte

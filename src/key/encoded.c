@@ -26,53 +26,49 @@
 typedef struct EncodedReader
 {
 	BfKeyReader base;
-	const BfExchange *exchange;
+	const BfKind *kind;
 	uint32 seed;
 	BfEncoding encoding;
 	Oid type;
 	BfKeyReader *text;
-
-	/* A hash points in here, so it lasts until BF_BATCH more keys have been read. */
-	size_t turn;
-	uint64_t digests[BF_BATCH][BF_DIGEST_WORDS];
 } EncodedReader;
 
-static inline uint64_t *
-digest_bytes(EncodedReader *reader, const void *bytes, size_t length)
+static inline BfHash
+hash_encoded(const EncodedReader *reader, const void *bytes, size_t length)
 {
-	uint64_t *digest = reader->digests[reader->turn++ % BF_BATCH];
-
-	reader->exchange->digest(bytes, length, reader->seed, digest);
-	return digest;
+	return bf_hash_encoded(reader->kind, bytes, length, reader->seed);
 }
 
-static inline uint64_t *
-digest_word(EncodedReader *reader, uint64 word, size_t width)
+/* Hashes the low `length` bytes of a number. */
+static inline BfHash
+hash_word(const EncodedReader *reader, uint64 word, size_t length)
 {
 	uint8 bytes[sizeof(word)];
 
+	Assert(length <= sizeof(word));
 	bf_store(bytes, sizeof(word), word);
-	return digest_bytes(reader, bytes, width);
+	return hash_encoded(reader, bytes, length);
 }
 
 /*
- * For a key that the type cannot hold, any word is safe, but for two cases.  Parquet
- * keeps an unsigned integer in the bits of a signed one, and those are then the word.
- * The other is in unfit_word().
+ * Hashes a key that the system's type cannot hold, and marks it so that it cannot be
+ * added.  The filter has no such key, so a probe could use any word, with two
+ * exceptions.  Parquet keeps an unsigned integer in the bits of a signed one, so those
+ * bits must be the word.  For the other, see unfit_word().
  */
-static uint64
-hash_unfit(EncodedReader *reader, uint64 word)
+static BfHash
+hash_unfit(const EncodedReader *reader, uint64 word)
 {
 	bool is_narrow = reader->encoding == BF_AS_INT32 && word <= PG_UINT32_MAX;
-	uint64_t *digest = digest_word(reader, word, is_narrow ? 4 : 8);
+	BfHash hash = hash_word(reader, word, is_narrow ? 4 : 8);
 
-	digest[1] = BF_UNFIT_KEY;
-	return bf_digest_as_hash(digest);
+	hash.second = BF_UNFIT_KEY;
+	return hash;
 }
 
 /*
  * An infinite timestamp, counted in milliseconds or nanoseconds, is an infinite
- * numeric. DuckDB writes it as the largest number.
+ * numeric.  DuckDB writes it as the largest number.
  */
 static uint64
 unfit_word(BfKeyReader *base, Datum numeric)
@@ -88,7 +84,7 @@ unfit_word(BfKeyReader *base, Datum numeric)
 	return bf_hash_numeric(base, numeric);
 }
 
-static uint64
+static BfHash
 hash_integer(BfKeyReader *base, Datum key)
 {
 	EncodedReader *reader = (EncodedReader *) base;
@@ -103,12 +99,10 @@ hash_integer(BfKeyReader *base, Datum key)
 		return hash_unfit(reader, unfit_word(base, key));
 
 	if (reader->encoding == BF_AS_DIGITS)
-		return bf_digest_as_hash(
-			digest_bytes(reader, digits, bf_print_integer(value, digits)));
+		return hash_encoded(reader, digits, bf_print_integer(value, digits));
 	if (reader->encoding == BF_AS_INT32 && value != (int32) value)
 		return hash_unfit(reader, value);
-	return bf_digest_as_hash(
-		digest_word(reader, value, reader->encoding == BF_AS_INT32 ? 4 : 8));
+	return hash_word(reader, value, reader->encoding == BF_AS_INT32 ? 4 : 8);
 }
 
 /* SQL compares a float with any other number as double precision. */
@@ -133,14 +127,14 @@ as_double(Oid type, Datum key)
 }
 
 /* Parquet hashes a float's bits as they are, while SQL has one zero and one NaN. */
-static uint64
+static BfHash
 hash_float(BfKeyReader *base, Datum key)
 {
 	EncodedReader *reader = (EncodedReader *) base;
 	double value = as_double(reader->type, key);
 	uint64 bits = bf_double_bits(value);
-	size_t width = sizeof(float8);
-	uint64_t *digest;
+	size_t length = sizeof(float8);
+	BfHash hash;
 
 	if (reader->encoding == BF_AS_FLOAT)
 	{
@@ -150,76 +144,67 @@ hash_float(BfKeyReader *base, Datum key)
 		memcpy(&narrow, &rounded, sizeof(narrow));
 		value = rounded;
 		bits = narrow;
-		width = sizeof(float4);
+		length = sizeof(float4);
 	}
-	digest = digest_word(reader, bits, width);
+	hash = hash_word(reader, bits, length);
 	if (isnan(value))
-		digest[1] = BF_ANY_KEY;
+		hash.second = BF_ANY_KEY;
 	else if (value == 0)
-	{
-		uint8 other_zero[sizeof(bits)];
-		uint64_t other[BF_DIGEST_WORDS];
-
-		bf_store(other_zero, sizeof(bits), bits ^ UINT64_C(1) << (8 * width - 1));
-		reader->exchange->digest(other_zero, width, reader->seed, other);
-		digest[1] = other[0];
-	}
-	return bf_digest_as_hash(digest);
+		hash.second =
+			hash_word(reader, bits ^ UINT64_C(1) << (8 * length - 1), length).first;
+	return hash;
 }
 
-static uint64
+static BfHash
 hash_varlena(BfKeyReader *base, Datum key)
 {
 	BfText bytes = bf_varlena_text(key);
 
-	return bf_digest_as_hash(
-		digest_bytes((EncodedReader *) base, bytes.data, bytes.length));
+	return hash_encoded((EncodedReader *) base, bytes.data, bytes.length);
 }
 
-static uint64
+static BfHash
 hash_converted_text(BfKeyReader *base, Datum key)
 {
 	EncodedReader *reader = (EncodedReader *) base;
 	BfText utf8 = bf_key_utf8(reader->text, key);
 
-	return bf_digest_as_hash(digest_bytes(reader, utf8.data, utf8.length));
+	return hash_encoded(reader, utf8.data, utf8.length);
 }
 
-static uint64
+static BfHash
 hash_uuid(BfKeyReader *base, Datum key)
 {
-	return bf_digest_as_hash(
-		digest_bytes((EncodedReader *) base, DatumGetUUIDP(key)->data, UUID_LEN));
+	return hash_encoded((EncodedReader *) base, DatumGetUUIDP(key)->data, UUID_LEN);
 }
 
-static uint64
+static BfHash
 hash_uuid_text(BfKeyReader *base, Datum key)
 {
 	uint8 text[BF_PRINTED_BYTES];
 
-	return bf_digest_as_hash(digest_bytes(
-		(EncodedReader *) base, text, bf_print_uuid(DatumGetUUIDP(key)->data, text)));
+	return hash_encoded((EncodedReader *) base, text,
+						bf_print_uuid(DatumGetUUIDP(key)->data, text));
 }
 
 /* Parquet counts from 1970, and has no infinities.  DuckDB writes the largest numbers.
  */
-static uint64
+static BfHash
 hash_date(BfKeyReader *base, Datum key)
 {
 	DateADT date = DatumGetDateADT(key);
 
 	date = DATE_NOT_FINITE(date) ? Max(date, -PG_INT32_MAX) : date + EPOCH_DAYS;
-	return bf_digest_as_hash(digest_word((EncodedReader *) base, date, sizeof(date)));
+	return hash_word((EncodedReader *) base, date, sizeof(date));
 }
 
-static uint64
+static BfHash
 hash_time(BfKeyReader *base, Datum key)
 {
-	return bf_digest_as_hash(
-		digest_word((EncodedReader *) base, DatumGetTimeADT(key), sizeof(TimeADT)));
+	return hash_word((EncodedReader *) base, DatumGetTimeADT(key), sizeof(TimeADT));
 }
 
-static uint64
+static BfHash
 hash_timestamp(BfKeyReader *base, Datum key)
 {
 	EncodedReader *reader = (EncodedReader *) base;
@@ -229,7 +214,7 @@ hash_timestamp(BfKeyReader *base, Datum key)
 	if (!TIMESTAMP_NOT_FINITE(given) &&
 		pg_add_s64_overflow(given, EPOCH_DAYS * USECS_PER_DAY, &microseconds))
 		return hash_unfit(reader, given);
-	return bf_digest_as_hash(digest_word(reader, microseconds, sizeof(microseconds)));
+	return hash_word(reader, microseconds, sizeof(microseconds));
 }
 
 /* A type takes the first of its system's encodings that has its code and is wide
@@ -238,7 +223,7 @@ static const struct
 {
 	BfKeyCode code;
 	Oid type;
-	BfHashFunction hash;
+	BfWideHashFunction hash;
 } encodings[BF_ENCODINGS] = {
 	[BF_AS_INT32] = {BF_KEY_NUMBER, INT4OID, hash_integer},
 	[BF_AS_INT64] = {BF_KEY_NUMBER, INT8OID, hash_integer},
@@ -276,7 +261,7 @@ refuse_type(const BfKind *kind, Oid type)
 
 	initStringInfo(&names);
 	for (int encoding = 0; encoding < BF_AS_NAME; encoding++)
-		if (kind->exchange->encodings >> encoding & 1)
+		if (bf_has_encoding(kind, encoding))
 			appendStringInfo(&names, "%s%s", names.len > 0 ? ", " : "",
 							 format_type_be(encodings[encoding].type));
 	ereport(
@@ -303,8 +288,7 @@ bf_describe_encoded_key(BfKeyType *key_type, Oid type, Oid collation)
 	if (base_type == NAMEOID)
 		code = BF_KEY_NAME;
 	for (int encoding = 0; encoding < BF_ENCODINGS; encoding++)
-		if (kind->exchange->encodings >> encoding & 1 &&
-			(int) encodings[encoding].code == code &&
+		if (bf_has_encoding(kind, encoding) && (int) encodings[encoding].code == code &&
 			!(encoding == BF_AS_INT32 && base_type == INT8OID))
 		{
 			key_type->codes[BF_ENCODED_AS] = encoding;
@@ -320,18 +304,18 @@ bf_encoded_reader(const uint8 *codes, Oid type, BfKeyReader *native)
 	const BfKind *kind = bf_kind_by_code(codes[BF_ENCODED_KIND]);
 	EncodedReader *reader;
 
+	Assert(codes[0] == BF_KEY_ENCODED && codes[BF_ENCODED_AS] != BF_AS_UNKNOWN);
 	if (type == BPCHAROID)
 		refuse_type(kind, type);
 	reader = palloc(sizeof(EncodedReader));
 	reader->encoding = codes[BF_ENCODED_AS];
-	reader->base = (BfKeyReader){.hash = encodings[reader->encoding].hash,
+	reader->base = (BfKeyReader){.wide_hash = encodings[reader->encoding].hash,
 								 .never_fails = native->never_fails};
 	if (reader->encoding == BF_AS_UTF8 && !bf_reads_plain_utf8(native))
-		reader->base.hash = hash_converted_text;
-	reader->exchange = kind->exchange;
+		reader->base.wide_hash = hash_converted_text;
+	reader->kind = kind;
 	reader->seed = bf_encoded_seed(codes);
 	reader->type = type;
 	reader->text = native;
-	reader->turn = 0;
 	return &reader->base;
 }

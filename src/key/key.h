@@ -9,6 +9,7 @@
 #define BF_KEY_H
 
 #include "core/hash.h"
+#include "core/hashes.h"
 #include "core/key_type.h"
 #include "pg/compat.h"
 
@@ -25,11 +26,13 @@ typedef enum BfKeyUse
 
 /* May leave garbage in the current memory context. */
 typedef uint64 (*BfHashFunction)(BfKeyReader *reader, Datum key);
+typedef BfHash (*BfWideHashFunction)(BfKeyReader *reader, Datum key);
 
 /* Readers with more state start with this. */
 struct BfKeyReader
 {
-	BfHashFunction hash;
+	BfHashFunction hash; /* NULL for an encoded key type, whose hash has two words */
+	BfWideHashFunction wide_hash; /* set only if `hash` is NULL */
 	bool never_fails; /* for a value that is not compressed or out of line */
 };
 
@@ -58,10 +61,27 @@ extern char *bf_key_type_name(const uint8 *codes);
 extern BfKeyReader *bf_key_reader(const uint8 *codes, Oid type, Oid collation,
 								  BfKeyUse use);
 
+static inline BfWidth
+bf_reader_width(const BfKeyReader *reader)
+{
+	return reader->hash != NULL ? BF_ONE_WORD : BF_TWO_WORDS;
+}
+
+/* For a reader whose hash is known to be one word. */
 static inline uint64
 bf_hash_key(BfKeyReader *reader, Datum key)
 {
+	Assert(bf_reader_width(reader) == BF_ONE_WORD);
 	return reader->hash(reader, key);
+}
+
+/* For a reader of either width. */
+static inline BfHash
+bf_read_hash(BfKeyReader *reader, Datum key)
+{
+	if (likely(bf_reader_width(reader) == BF_ONE_WORD))
+		return bf_one_word(reader->hash(reader, key));
+	return reader->wide_hash(reader, key);
 }
 
 /* A row's hash starts as its number of fields, and takes each field in turn. */

@@ -102,6 +102,14 @@ hash_parsed(BfKeyReader *base, Datum key)
 	return bf_hash_key(reader->typed, parse(reader, key));
 }
 
+static BfHash
+hash_parsed_wide(BfKeyReader *base, Datum key)
+{
+	ParsingReader *reader = (ParsingReader *) base;
+
+	return bf_read_hash(reader->typed, parse(reader, key));
+}
+
 /* A row is split into text fields, and each of those is then read by these rules. */
 static int32
 row_of_text(int fields)
@@ -118,7 +126,10 @@ bf_parsing_reader(const uint8 *codes, bool is_cstring)
 {
 	ParsingReader *reader = palloc0(sizeof(ParsingReader));
 
-	reader->base.hash = hash_parsed;
+	if (codes[0] == BF_KEY_ENCODED)
+		reader->base.wide_hash = hash_parsed_wide;
+	else
+		reader->base.hash = hash_parsed;
 	reader->codes = codes;
 	reader->is_cstring = is_cstring;
 	reader->type = inputs[bf_described_code(codes)].type;

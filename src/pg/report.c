@@ -32,7 +32,7 @@ static TimestampTz warned_of_export;
 static const char *
 union_hint(const BfKind *kind)
 {
-	if (kind->exchange != NULL)
+	if (!bf_keeps_target(kind))
 		return EXCHANGE_HINT;
 	return bf_can_add(kind) ? SHARE_CAPACITY_HINT : BUILD_AT_ONCE_HINT;
 }
@@ -167,7 +167,7 @@ bf_warn_if_over_target(const BfFilter *filter, double error_rate)
 {
 	if (!bf_misses_target(error_rate, filter->target) || has_warned(&warned_of_rate))
 		return;
-	if (filter->kind->inspect != NULL)
+	if (bf_measure_may_overstate(filter->kind))
 	{
 		BfHost host = bf_host(CurrentMemoryContext);
 

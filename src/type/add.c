@@ -62,7 +62,7 @@ end_addition(Change *change)
 	Datum result;
 
 	/* Growth keeps the target, but cannot win back what a union has lost. */
-	if ((change->filter.kind->exchange != NULL && change->filter.target > 0) ||
+	if ((!bf_keeps_target(change->filter.kind) && change->filter.target > 0) ||
 		bf_misses_target(builder->spent + builder->newest.error_rate,
 						 change->filter.target))
 		bf_warn_if_over_target(&change->filter, bf_measure(&change->filter).error_rate);
@@ -83,14 +83,14 @@ Datum
 bf_sql_add(PG_FUNCTION_ARGS)
 {
 	Change change;
-	uint64_t hash;
+	BfHash hash;
 
 	if (PG_ARGISNULL(0) || PG_ARGISNULL(1))
 		return unchanged(fcinfo);
 	begin_change(&change, PG_GETARG_DATUM(0), &get_argument(fcinfo, false)->key,
 				 PG_GETARG_DATUM(1), false);
-	hash = bf_hash_key(change.reader, PG_GETARG_DATUM(1));
-	bf_check(bf_add(&change.builder, &hash, 1));
+	hash = bf_read_hash(change.reader, PG_GETARG_DATUM(1));
+	bf_check(bf_add_one(&change.builder, hash));
 	return end_addition(&change);
 }
 
@@ -100,21 +100,21 @@ bf_sql_add(PG_FUNCTION_ARGS)
  * Another system may tell apart keys that are equal here.
  */
 static void
-add_new(BfBuilder *builder, const uint64_t *hashes, size_t count, bool *added)
+add_new(BfBuilder *builder, BfHashes hashes, bool *added)
 {
 	uint8_t found[BF_BATCH];
 
-	bf_probe(builder->filter, hashes, count, found);
-	for (size_t i = 0; i < count; i++)
+	bf_probe(builder->filter, hashes, found);
+	for (size_t i = 0; i < hashes.count; i++)
 		if (!found[i] || bf_adds_matches(builder->filter->kind))
-			bf_check(bf_check_and_add(builder, hashes[i], &added[i]));
+			bf_check(bf_check_and_add(builder, bf_get_hash(hashes, i), &added[i]));
 }
 
 /* Also reports which keys were new, unless `added` is NULL. */
 static Datum
 add_keys(Datum filter, BfArrayArgument *argument, BfKeyArray *keys, bool *added)
 {
-	uint64_t hashes[BF_BATCH];
+	BfHashBuffer buffer;
 	Change change;
 
 	if (keys->count == 0)
@@ -123,12 +123,12 @@ add_keys(Datum filter, BfArrayArgument *argument, BfKeyArray *keys, bool *added)
 	while (keys->left > 0)
 	{
 		size_t done = keys->count - keys->left;
-		size_t count = bf_key_array_next(keys, change.reader, hashes);
+		BfHashes hashes = bf_key_array_next(keys, change.reader, &buffer);
 
 		if (added != NULL)
-			add_new(&change.builder, hashes, count, added + done);
+			add_new(&change.builder, hashes, added + done);
 		else
-			bf_check(bf_add(&change.builder, hashes, count));
+			bf_check(bf_add(&change.builder, hashes));
 	}
 	return end_addition(&change);
 }
@@ -171,21 +171,27 @@ bf_sql_check_and_add(PG_FUNCTION_ARGS)
 }
 
 static void
-remove_hashes(const BfFilter *filter, const uint64_t *hashes, size_t count)
+remove_hash(const BfFilter *filter, BfHash hash)
+{
+	if (!bf_remove(filter, hash))
+		ereport(
+			ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
+			errmsg("cannot remove a key that is not in the bloom filter"),
+			errdetail(
+				"The key was never added, or has been removed as often as it was added."),
+			errhint(
+				"Remove only keys that are known to have been added. Removing any other can make the filter miss a key that it holds."));
+}
+
+static void
+remove_hashes(const BfFilter *filter, BfHashes hashes)
 {
 	uint8_t found[BF_BATCH];
 
 	/* This brings the keys' places into the cache together. */
-	bf_probe(filter, hashes, count, found);
-	for (size_t i = 0; i < count; i++)
-		if (!bf_remove(filter, hashes[i]))
-			ereport(
-				ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
-				errmsg("cannot remove a key that is not in the bloom filter"),
-				errdetail(
-					"The key was never added, or has been removed as often as it was added."),
-				errhint(
-					"Remove only keys that are known to have been added. Removing any other can make the filter miss a key that it holds."));
+	bf_probe(filter, hashes, found);
+	for (size_t i = 0; i < hashes.count; i++)
+		remove_hash(filter, bf_get_hash(hashes, i));
 }
 
 static Datum
@@ -200,14 +206,14 @@ Datum
 bf_sql_remove(PG_FUNCTION_ARGS)
 {
 	Change change;
-	uint64_t hash;
+	BfHash hash;
 
 	if (PG_ARGISNULL(0) || PG_ARGISNULL(1))
 		return unchanged(fcinfo);
 	begin_change(&change, PG_GETARG_DATUM(0), &get_argument(fcinfo, false)->key,
 				 PG_GETARG_DATUM(1), true);
-	hash = bf_hash_key(change.reader, PG_GETARG_DATUM(1));
-	remove_hashes(&change.filter, &hash, 1);
+	hash = bf_read_hash(change.reader, PG_GETARG_DATUM(1));
+	remove_hash(&change.filter, hash);
 	return end_removal(&change);
 }
 
@@ -216,7 +222,7 @@ Datum
 bf_sql_remove_all(PG_FUNCTION_ARGS)
 {
 	BfArrayArgument *argument = get_argument(fcinfo, true);
-	uint64_t hashes[BF_BATCH];
+	BfHashBuffer buffer;
 	Change change;
 	BfKeyArray keys;
 
@@ -228,7 +234,6 @@ bf_sql_remove_all(PG_FUNCTION_ARGS)
 	begin_change(&change, PG_GETARG_DATUM(0), &argument->key, bf_key_array_peek(&keys),
 				 true);
 	while (keys.left > 0)
-		remove_hashes(&change.filter, hashes,
-					  bf_key_array_next(&keys, change.reader, hashes));
+		remove_hashes(&change.filter, bf_key_array_next(&keys, change.reader, &buffer));
 	return end_removal(&change);
 }

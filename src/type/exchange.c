@@ -240,7 +240,7 @@ static void
 open_export(BfFilter *filter, Datum datum)
 {
 	bf_value_open(filter, datum);
-	if (filter->kind->exchange == NULL)
+	if (!bf_can_export(filter->kind))
 		ereport(
 			ERROR, errcode(ERRCODE_FEATURE_NOT_SUPPORTED),
 			errmsg("cannot export a %s bloom filter", filter->kind->name),
@@ -273,7 +273,7 @@ bf_sql_export(PG_FUNCTION_ARGS)
 	open_export(&filter, PG_GETARG_DATUM(0));
 	if (filter.layer_count > 1 && bf_cannot_grow(filter.kind))
 		merge_for_export(&filter);
-	header_size = filter.kind->exchange->write_header(&filter, header);
+	header_size = bf_export_head(&filter, header);
 	result =
 		bf_value_alloc(header_size + bf_image_size(&filter) - bf_head_size(&filter));
 	memcpy(VARDATA(result), header, header_size);
@@ -310,8 +310,7 @@ bf_sql_export_chunks(PG_FUNCTION_ARGS)
 				errmsg("cannot export a %s bloom filter in chunks", filter.kind->name),
 				errhint("Use bloom_export, or build the filter with the kind redis."));
 	InitMaterializedSRF(fcinfo, 0);
-	put_chunk(fcinfo, iterator, header,
-			  filter.kind->exchange->write_header(&filter, header));
+	put_chunk(fcinfo, iterator, header, bf_export_head(&filter, header));
 	for (const BfLayer *layer = filter.layers;
 		 layer < filter.layers + filter.layer_count; layer++)
 		for (size_t at = 0; at < bf_layer_bytes(layer); at += CHUNK_BYTES)

@@ -137,7 +137,7 @@ bf_sql_plan(PG_FUNCTION_ARGS)
 	return (Datum) 0;
 }
 
-uint64
+BfHash
 bf_hash_argument(FunctionCallInfo fcinfo, int position, const BfKeyType *key_type)
 {
 	BfKeyArgument argument;
@@ -145,7 +145,7 @@ bf_hash_argument(FunctionCallInfo fcinfo, int position, const BfKeyType *key_typ
 
 	bf_key_argument_init(&argument, fcinfo, position, false);
 	argument.context = CurrentMemoryContext;
-	return bf_hash_key(bf_bind_key(&argument, key_type, key)->reader, key);
+	return bf_read_hash(bf_bind_key(&argument, key_type, key)->reader, key);
 }
 
 BF_SQL_FUNCTION(bf_sql_explain);
@@ -153,7 +153,7 @@ Datum
 bf_sql_explain(PG_FUNCTION_ARGS)
 {
 	BfFilter filter;
-	uint64 hash;
+	BfHash hash;
 
 	bf_value_open(&filter, PG_GETARG_DATUM(0));
 	hash = bf_hash_argument(fcinfo, 1, &filter.key_type);

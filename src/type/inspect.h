@@ -13,7 +13,7 @@ extern Datum bf_info_row(FunctionCallInfo fcinfo, const BfFilter *filter, BfStat
 						 int64 bytes);
 
 /* The hash of the key argument at this position, for a call that is made rarely. */
-extern uint64 bf_hash_argument(FunctionCallInfo fcinfo, int position,
+extern BfHash bf_hash_argument(FunctionCallInfo fcinfo, int position,
 							   const BfKeyType *key_type);
 
 #endif

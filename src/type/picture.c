@@ -46,7 +46,7 @@ shade(const BfLayer *layer, uint64 first, uint64 bits)
 /* hash is NULL if there is no key to mark. */
 static void
 draw_layer(StringInfo picture, const BfKind *kind, const BfLayer *layer,
-		   const uint64 *hash)
+		   const BfHash *hash)
 {
 	uint64_t positions[BF_MAX_POSITIONS];
 	int count = hash ? kind->positions(layer, *hash, positions) : 0;
@@ -81,10 +81,11 @@ bf_sql_picture(PG_FUNCTION_ARGS)
 	bool has_key = PG_NARGS() > 1;
 	StringInfoData picture;
 	BfFilter filter;
-	uint64 hash;
+	BfHash hash = {0};
 
 	bf_value_open(&filter, PG_GETARG_DATUM(0));
-	hash = has_key ? bf_hash_argument(fcinfo, 1, &filter.key_type) : 0;
+	if (has_key)
+		hash = bf_hash_argument(fcinfo, 1, &filter.key_type);
 	initStringInfo(&picture);
 	for (int i = 0; i < filter.layer_count; i++)
 	{

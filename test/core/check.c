@@ -5,6 +5,7 @@
 #include "check.h"
 
 #include "core/budget.h"
+#include "core/exchange/exchange.h"
 #include "core/format.h"
 #include "core/kernels/kernel.h"
 
@@ -54,30 +55,51 @@ take_keys(Keys *keys, uint64_t *hashes)
 	return count;
 }
 
+BfHashes
+take_hashes(const BfKind *kind, Keys *keys, BfHashBuffer *buffer)
+{
+	size_t count = 0;
+
+	if (!bf_has_encoded_keys(kind))
+		return bf_hashes(buffer->words, take_keys(keys, buffer->words), kind->width);
+	for (; count < BF_BATCH && keys->count > 0;
+		 keys->count--, keys->first += keys->step)
+	{
+		uint8_t bytes[sizeof(keys->first)];
+
+		bf_store(bytes, sizeof(bytes), keys->first);
+		bf_put_hash(buffer, kind->width, count++,
+					bf_hash_encoded(kind, bytes, sizeof(bytes), 0));
+	}
+	return bf_hashes(buffer->words, count, kind->width);
+}
+
 BfStatus
 add_keys(BfFilter *filter, Keys keys)
 {
-	uint64_t hashes[BF_BATCH];
+	BfHashBuffer buffer;
 	BfStatus status = BF_OK;
 	BfBuilder builder;
 
 	bf_builder_init(&builder, filter, &test_host);
 	while (keys.count > 0 && status == BF_OK)
-		status = bf_add(&builder, hashes, take_keys(&keys, hashes));
+		status = bf_add(&builder, take_hashes(filter->kind, &keys, &buffer));
 	return status;
 }
 
 uint64_t
 count_matches(const BfFilter *filter, Keys keys)
 {
-	uint64_t hashes[BF_BATCH];
+	BfHashBuffer buffer;
 	uint8_t found[BF_BATCH];
 	uint64_t matches = 0;
 
-	for (size_t count; (count = take_keys(&keys, hashes)) > 0;)
+	while (keys.count > 0)
 	{
-		bf_probe(filter, hashes, count, found);
-		for (size_t i = 0; i < count; i++)
+		BfHashes hashes = take_hashes(filter->kind, &keys, &buffer);
+
+		bf_probe(filter, hashes, found);
+		for (size_t i = 0; i < hashes.count; i++)
 			matches += found[i];
 	}
 	return matches;

@@ -25,6 +25,9 @@ typedef struct Keys
 /* Takes up to BF_BATCH hashes off the front, and returns how many. */
 extern size_t take_keys(Keys *keys, uint64_t *hashes);
 
+/* The same for any kind: hashed as a filter of that kind would hash them. */
+extern BfHashes take_hashes(const BfKind *kind, Keys *keys, BfHashBuffer *buffer);
+
 extern BfStatus add_keys(BfFilter *filter, Keys keys);
 extern uint64_t count_matches(const BfFilter *filter, Keys keys);
 

@@ -56,7 +56,8 @@ static bool
 misses_nothing(const Model *model)
 {
 	for (int key = 0; key < UNIVERSE; key++)
-		if (model->holds[key] && !bf_probe_one(&model->filter, bf_mix(key)))
+		if (model->holds[key] &&
+			!bf_probe_one(&model->filter, bf_one_word(bf_mix(key))))
 			return false;
 	return true;
 }

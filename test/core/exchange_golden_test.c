@@ -69,7 +69,7 @@ static bool
 exports_as(const BfFilter *filter, const uint8_t *bytes, size_t size)
 {
 	uint8_t written[BF_MAX_EXCHANGE_HEADER + MOST_BYTES];
-	size_t at = filter->kind->exchange->write_header(filter, written);
+	size_t at = bf_export_head(filter, written);
 
 	for (int i = 0; i < filter->layer_count; i++)
 	{
@@ -96,21 +96,20 @@ survives_sealing(const BfFilter *filter, const uint8_t *bytes, size_t size)
 static bool
 holds_keys(BfFilter *filter, bool add)
 {
-	uint64_t digests[BF_LENGTH(keys) * BF_DIGEST_WORDS];
-	uint64_t hashes[BF_LENGTH(keys)];
+	BfHashBuffer buffer;
+	BfHashes hashes = bf_hashes(buffer.words, BF_LENGTH(keys), BF_TWO_WORDS);
 	uint8_t found[BF_LENGTH(keys)];
 	bool all = true;
 
 	for (size_t i = 0; i < BF_LENGTH(keys); i++)
-		filter->kind->exchange->digest((const uint8_t *) keys[i], strlen(keys[i]),
-									   bf_encoded_seed(filter->key_type.codes),
-									   digests + i * BF_DIGEST_WORDS);
-	bf_listed_hashes(filter->kind, digests, BF_LENGTH(digests), hashes);
-	if (add && bf_exchange_add(filter, hashes, BF_LENGTH(keys), &test_host) != BF_OK)
+		bf_put_hash(&buffer, BF_TWO_WORDS, i,
+					bf_hash_encoded(filter->kind, keys[i], strlen(keys[i]),
+									bf_encoded_seed(filter->key_type.codes)));
+	if (add && bf_exchange_add(filter, hashes, &test_host) != BF_OK)
 		return false;
-	bf_probe(filter, hashes, BF_LENGTH(keys), found);
+	bf_probe(filter, hashes, found);
 	for (size_t i = 0; i < BF_LENGTH(keys); i++)
-		all &= found[i] && bf_probe_one(filter, hashes[i]);
+		all &= found[i] && bf_probe_one(filter, bf_get_hash(hashes, i));
 	return all;
 }
 

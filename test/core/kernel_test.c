@@ -34,7 +34,7 @@ static bool
 all_positions_set(const BfLayer *layer, uint64_t hash)
 {
 	uint64_t positions[BF_MAX_POSITIONS];
-	int count = bf_blocked_kind.positions(layer, hash, positions);
+	int count = bf_blocked_kind.positions(layer, bf_one_word(hash), positions);
 	bool set = true;
 
 	for (int i = 0; i < count; i++)
@@ -54,11 +54,12 @@ adds_named_bits(const BfLayer *layer, uint8_t *expected, uint64_t keys, uint64_t
 		for (size_t i = 0; i < count; i++)
 		{
 			hashes[i] = bf_mix(++*seed);
-			for (int j = bf_blocked_kind.positions(layer, hashes[i], positions);
+			for (int j = bf_blocked_kind.positions(layer, bf_one_word(hashes[i]),
+												   positions);
 				 j-- > 0;)
 				expected[positions[j] / 8] |= 1 << (positions[j] % 8);
 		}
-		bf_blocked_kind.add(layer, hashes, (size_t) count);
+		bf_blocked_kind.add(layer, bf_hashes(hashes, count, BF_ONE_WORD));
 	}
 	return memcmp(layer->data, expected, (size_t) bf_layer_bytes(layer)) == 0;
 }
@@ -75,10 +76,11 @@ probes_named_bits(const BfLayer *layer, uint64_t seed)
 	{
 		for (size_t i = 0; i < count; i++)
 			hashes[i] = bf_mix(seed - count / 2 + i);
-		bf_blocked_kind.probe(layer, hashes, count, found);
+		bf_blocked_kind.probe(layer, bf_hashes(hashes, count, BF_ONE_WORD), found);
 		for (size_t i = 0; i < count; i++)
-			same &= found[i] == all_positions_set(layer, hashes[i]) &&
-					found[i] == bf_blocked_kind.probe_one(layer, hashes[i]);
+			same &=
+				found[i] == all_positions_set(layer, hashes[i]) &&
+				found[i] == bf_blocked_kind.probe_one(layer, bf_one_word(hashes[i]));
 	}
 	return same;
 }

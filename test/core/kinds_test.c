@@ -105,14 +105,15 @@ match_by_positions(const BfFilter *filter, uint64_t hash)
 	{
 		uint64_t positions[BF_MAX_POSITIONS];
 		const BfLayer *layer = &filter->layers[i];
-		int count = filter->kind->positions(layer, hash, positions);
+		int count = filter->kind->positions(layer, bf_one_word(hash), positions);
 		int agreeing = 0;
 
 		for (int j = 0; j < count; j++)
 		{
 			if (positions[j] >= layer->bits)
 				abort();
-			agreeing += bf_position_agrees(filter->kind, layer, hash, j, positions[j]);
+			agreeing += bf_position_agrees(filter->kind, layer, bf_one_word(hash), j,
+										   positions[j]);
 		}
 		found |= filter->kind == &bf_cuckoo_kind ? agreeing > 0 : agreeing == count;
 	}
@@ -132,17 +133,18 @@ all_ways_agree(const BfFilter *filter, Keys keys)
 
 	for (size_t count; agree && (count = take_keys(&keys, hashes)) > 0;)
 	{
-		bf_prefetch(filter, hashes, count);
-		bf_probe(filter, hashes, count, found);
+		bf_prefetch(filter, bf_hashes(hashes, count, BF_ONE_WORD));
+		bf_probe(filter, bf_hashes(hashes, count, BF_ONE_WORD), found);
 		for (size_t i = 0; i < count; i++)
 		{
-			agree &=
-				bf_probe_one(&opened, hashes[i]) == found[i] &&
-				bf_probe_stored(&opened, hashes[i], fetch_copy, &store) == found[i] &&
-				match_by_positions(&opened, hashes[i]) == found[i];
+			agree &= bf_probe_one(&opened, bf_one_word(hashes[i])) == found[i] &&
+					 bf_probe_stored(&opened, bf_one_word(hashes[i]), fetch_copy,
+									 &store) == found[i] &&
+					 match_by_positions(&opened, hashes[i]) == found[i];
 			if (bf_can_remove(filter->kind))
-				agree &= bf_count(&opened, hashes[i], fetch_copy, &store) ==
-						 bf_count(filter, hashes[i], NULL, NULL);
+				agree &=
+					bf_count(&opened, bf_one_word(hashes[i]), fetch_copy, &store) ==
+					bf_count(filter, bf_one_word(hashes[i]), NULL, NULL);
 		}
 	}
 	free(store.range);
@@ -312,7 +314,7 @@ test_any_bytes(const Case *test)
 		passed &=
 			all_ways_agree(&a, added) && isfinite(bf_inspect(&a, &test_host).keys);
 		for (uint64_t key = 0; key < 100 && bf_can_remove(kind); key++)
-			bf_remove(&a, bf_mix(key));
+			bf_remove(&a, bf_one_word(bf_mix(key)));
 		bf_union_init(&into, &a, &test_host);
 		passed &= (round % 2 ? bf_unite(&into, &b)
 							 : bf_intersect(&a, &b, &test_host)) == BF_OK;

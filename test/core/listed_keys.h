@@ -25,13 +25,13 @@ rewind_listed(void *state)
 	memcpy(listed->left, listed->runs, sizeof(listed->runs));
 }
 
-static inline size_t
-next_listed(void *state, const uint64_t **hashes)
+static inline BfHashes
+next_listed(void *state)
 {
 	ListedKeys *listed = state;
+	size_t count = take_keys(&listed->left[listed->left[0].count == 0], listed->hashes);
 
-	*hashes = listed->hashes;
-	return take_keys(&listed->left[listed->left[0].count == 0], listed->hashes);
+	return bf_hashes(listed->hashes, count, BF_ONE_WORD);
 }
 
 static inline const BfHashSource *

@@ -47,8 +47,8 @@ covers(const Game *game, const Model *model)
 {
 	for (uint64_t key = 0; key < game->keys; key++)
 		if (model->copies[key] > 0 &&
-			(!bf_probe_one(&model->filter, hash_of(game, key)) ||
-			 bf_count(&model->filter, hash_of(game, key), NULL, NULL) <
+			(!bf_probe_one(&model->filter, bf_one_word(hash_of(game, key))) ||
+			 bf_count(&model->filter, bf_one_word(hash_of(game, key)), NULL, NULL) <
 				 model->copies[key]))
 			return false;
 	return true;
@@ -71,7 +71,7 @@ add_some(Game *game, Model *model)
 		hashes[i] = hash_of(game, keys[i]);
 	}
 	bf_builder_init(&builder, &model->filter, &test_host);
-	status = bf_add(&builder, hashes, count);
+	status = bf_add(&builder, bf_hashes(hashes, count, BF_ONE_WORD));
 	for (size_t i = 0; i < count && status == BF_OK; i++)
 		model->copies[keys[i]]++;
 	game->refusals += status != BF_OK;
@@ -92,7 +92,7 @@ remove_some(Game *game, Model *model)
 		{
 			model->copies[key]--;
 			game->removals++;
-			found &= bf_remove(&model->filter, hash_of(game, key));
+			found &= bf_remove(&model->filter, bf_one_word(hash_of(game, key)));
 		}
 	}
 	bf_drop_empty_layers(&model->filter, &test_host);
@@ -175,7 +175,7 @@ remove_keys(BfFilter *filter, Keys keys)
 	bool found = true;
 
 	for (uint64_t i = 0; i < keys.count; i++)
-		found &= bf_remove(filter, bf_mix(keys.first + i * keys.step));
+		found &= bf_remove(filter, bf_one_word(bf_mix(keys.first + i * keys.step)));
 	bf_drop_empty_layers(filter, &test_host);
 	return found;
 }
@@ -260,10 +260,10 @@ test_saturation(void)
 	passed = add_keys(&filter, others) == BF_OK &&
 			 add_keys(&filter, (Keys){7, 0, 100000}) == BF_OK;
 	check(passed && bf_image_size(&filter) == size &&
-			  bf_count(&filter, bf_mix(7), NULL, NULL) == BF_COUNTLESS,
+			  bf_count(&filter, bf_one_word(bf_mix(7)), NULL, NULL) == BF_COUNTLESS,
 		  "one key 100,000 times saturates its counters, and grows nothing");
 	check(remove_keys(&filter, (Keys){7, 0, 99999}) &&
-			  bf_probe_one(&filter, bf_mix(7)) &&
+			  bf_probe_one(&filter, bf_one_word(bf_mix(7))) &&
 			  count_matches(&filter, others) == others.count,
 		  "saturated counters stay as they are");
 	bf_release(&filter, &test_host);
@@ -279,7 +279,6 @@ test_folding(void)
 	BfFilter folded;
 	BfFilter source;
 	ListedKeys listed;
-	const uint64_t *hashes;
 
 	large.bits *= 7;
 	bf_init(&source, &bf_counting_kind, 0.01);
@@ -287,10 +286,10 @@ test_folding(void)
 	create_filter(&direct, &bf_counting_kind, 0.01, 1000);
 	create_filter(&folded, &bf_counting_kind, 0.01, 1000);
 	list_keys(&listed, keys, (Keys){7, 0, 40})->rewind(&listed);
-	for (size_t count; (count = next_listed(&listed, &hashes)) > 0;)
+	for (BfHashes hashes; (hashes = next_listed(&listed)).count > 0;)
 	{
-		bf_counting_kind.add(source.layers, hashes, count);
-		bf_counting_kind.add(direct.layers, hashes, count);
+		bf_counting_kind.add(source.layers, hashes);
+		bf_counting_kind.add(direct.layers, hashes);
 	}
 	bf_counting_kind.fold(folded.layers, source.layers, 0,
 						  (size_t) bf_layer_bytes(&large));
@@ -309,11 +308,12 @@ test_colliding_fingerprints(void)
 
 	create_filter(&filter, &bf_cuckoo_kind, 0.01, 10);
 	add_keys(&filter, (Keys){7, 1, 1});
-	while (!bf_probe_one(&filter, bf_mix(twin)))
+	while (!bf_probe_one(&filter, bf_one_word(bf_mix(twin))))
 		twin++;
 	passed = add_keys(&filter, (Keys){twin, 1, 1}) == BF_OK &&
-			 bf_remove(&filter, bf_mix(7)) && bf_probe_one(&filter, bf_mix(twin)) &&
-			 bf_remove(&filter, bf_mix(twin));
+			 bf_remove(&filter, bf_one_word(bf_mix(7))) &&
+			 bf_probe_one(&filter, bf_one_word(bf_mix(twin))) &&
+			 bf_remove(&filter, bf_one_word(bf_mix(twin)));
 	check(passed && bf_is_empty(&filter), "keys with one fingerprint have a copy each");
 	bf_release(&filter, &test_host);
 }
@@ -339,7 +339,7 @@ test_failed_inserts(double rate)
 			passed &= image_digest(&filter) == before;
 	}
 	for (size_t i = 0; i < count; i++)
-		passed &= bf_remove(&filter, held[i]);
+		passed &= bf_remove(&filter, bf_one_word(held[i]));
 	check(passed && count > 1000 && count < MAX_KEYS && bf_is_empty(&filter),
 		  "a failed insert changes nothing, at the rate %g", rate);
 	bf_release(&filter, &test_host);
@@ -357,7 +357,7 @@ test_too_many_copies(void)
 			 add_keys(&filter, (Keys){7, 0, 8}) == BF_OK;
 	check(passed && add_keys(&filter, (Keys){7, 0, 1}) == BF_TOO_MANY_COPIES &&
 			  filter.layer_count == 1 &&
-			  bf_count(&filter, bf_mix(7), NULL, NULL) == 8 &&
+			  bf_count(&filter, bf_one_word(bf_mix(7)), NULL, NULL) == 8 &&
 			  count_matches(&filter, (Keys){100, 1, 500}) == 500,
 		  "the ninth copy is refused, and nothing is lost");
 	bf_release(&filter, &test_host);
@@ -416,6 +416,25 @@ test_failed_merge(void)
 	bf_release(&sides[1], &test_host);
 }
 
+/* The second hash is chosen so that both give one bf_hash_next(). */
+static void
+test_dropping_wide_repeats(void)
+{
+	const BfHash kinds[] = {{1, 2}, {3, bf_mix(1) ^ 2 ^ bf_mix(3)}, {1, 3}, {0, 0}};
+	BfHashBuffer buffer;
+	BfHashes kept;
+
+	for (size_t i = 0; i < BF_BATCH; i++)
+		bf_put_hash(&buffer, BF_TWO_WORDS, i, kinds[i / 2 % BF_LENGTH(kinds)]);
+	kept =
+		bf_hashes(buffer.words,
+				  bf_drop_repeats(buffer.words, BF_BATCH, BF_TWO_WORDS, 1, &test_host),
+				  BF_TWO_WORDS);
+	check(kept.count == BF_LENGTH(kinds) &&
+			  memcmp(kept.words, kinds, sizeof(kinds)) == 0,
+		  "hashes of two words are repeats only if both words are");
+}
+
 static void
 test_dropping_repeats(void)
 {
@@ -426,7 +445,7 @@ test_dropping_repeats(void)
 
 	for (size_t i = 0; i < BF_LENGTH(hashes); i++)
 		hashes[i] = i < 4 ? 2 : i % 2;
-	kept = bf_drop_repeats(hashes, BF_LENGTH(hashes), matter, &test_host);
+	kept = bf_drop_repeats(hashes, BF_LENGTH(hashes), BF_ONE_WORD, matter, &test_host);
 	for (size_t i = 0; i < kept; i++)
 		copies[hashes[i]]++;
 	check(copies[0] == matter && copies[1] == matter && copies[2] == 4,
@@ -483,6 +502,7 @@ main(int argc, char **argv)
 	test_chance_matches_in_old_layer();
 	test_failed_merge();
 	test_dropping_repeats();
+	test_dropping_wide_repeats();
 	test_gaps_in_buckets();
 	return 0;
 }

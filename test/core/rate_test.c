@@ -102,7 +102,8 @@ check_largest(const BfKind *kind)
 				   (double) (keys.count * bf_layer_positions(layer));
 	check(layer->bits > UINT64_C(3) << 30 &&
 			  count_matches(&filter, keys) == keys.count &&
-			  bf_probe_one(&filter, bf_mix(5)) && fabs(last_quarter - 0.25) < 0.02,
+			  bf_probe_one(&filter, bf_one_word(bf_mix(5))) &&
+			  fabs(last_quarter - 0.25) < 0.02,
 		  "%s uses all of %.0f bits", kind->name, (double) layer->bits);
 	bf_release(&filter, &test_host);
 }

@@ -51,21 +51,22 @@ test_one_key_often(void)
 
 	check(build_from_keys(&filter, &bf_static_kind, 0.01, (Keys){7, 0, 100000}) ==
 				  BF_OK &&
-			  bf_image_size(&filter) < 200 && bf_probe_one(&filter, bf_mix(7)),
+			  bf_image_size(&filter) < 200 &&
+			  bf_probe_one(&filter, bf_one_word(bf_mix(7))),
 		  "one key 100,000 times gives a small filter");
 	bf_release(&filter, &test_host);
 }
 
 /* Integer keys can be chosen to have any hashes, such as these of one shard. */
-static size_t
-next_of_one_shard(void *state, const uint64_t **hashes)
+static BfHashes
+next_of_one_shard(void *state)
 {
 	ListedKeys *listed = state;
-	size_t count = next_listed(state, hashes);
+	BfHashes hashes = next_listed(state);
 
-	for (size_t i = 0; i < count; i++)
+	for (size_t i = 0; i < hashes.count; i++)
 		listed->hashes[i] >>= 16;
-	return count;
+	return hashes;
 }
 
 static void
@@ -81,7 +82,7 @@ test_one_shard(void)
 	bf_init(&filter, &bf_static_kind, 0.01);
 	passed = bf_build_self_sized(&filter, &listed.source, &test_host) == BF_OK;
 	for (uint64_t key = 0; key < keys.count; key++)
-		passed &= bf_probe_one(&filter, bf_mix(key) >> 16);
+		passed &= bf_probe_one(&filter, bf_one_word(bf_mix(key) >> 16));
 	check(passed && bf_image_size(&filter) * 8 < keys.count * 9,
 		  "keys that all fall in one shard are held");
 	bf_release(&filter, &test_host);
@@ -103,7 +104,7 @@ test_zero_fingerprints(void)
 		build_from_keys(&one, &bf_static_kind, 0.5, (Keys){key, 1, 1});
 		bf_union_init(&into, &all, &test_host);
 		passed &= !bf_is_empty(&one) && bf_unite(&into, &one) == BF_OK &&
-				  bf_probe_one(&all, bf_mix(key));
+				  bf_probe_one(&all, bf_one_word(bf_mix(key)));
 		bf_release(&one, &test_host);
 		bf_release(&all, &test_host);
 	}

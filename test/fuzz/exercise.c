@@ -41,43 +41,48 @@ reopen(BfFilter *copy, const BfFilter *filter)
 }
 
 static void
-probe(const BfFilter *filter, uint8_t *image, const uint64_t *hashes, uint8_t *found)
+probe(const BfFilter *filter, uint8_t *image, BfHashes hashes, uint8_t *found)
 {
 	uint64_t positions[BF_MAX_POSITIONS];
 
-	bf_probe(filter, hashes, KEYS, found);
+	bf_probe(filter, hashes, found);
 	for (int i = 0; i < KEYS; i++)
 	{
-		assert(found[i] == bf_probe_one(filter, hashes[i]));
-		assert(found[i] == bf_probe_stored(filter, hashes[i], fetch, image));
+		assert(found[i] == bf_probe_one(filter, bf_get_hash(hashes, i)));
+		assert(found[i] ==
+			   bf_probe_stored(filter, bf_get_hash(hashes, i), fetch, image));
 		if (bf_can_remove(filter->kind))
-			assert(found[i] == (bf_count(filter, hashes[i], NULL, NULL) > 0));
+			assert(found[i] ==
+				   (bf_count(filter, bf_get_hash(hashes, i), NULL, NULL) > 0));
 		for (const BfLayer *layer = filter->layers;
 			 layer < filter->layers + filter->layer_count; layer++)
-			for (int j = filter->kind->positions(layer, hashes[i], positions); j-- > 0;)
+			for (int j =
+					 filter->kind->positions(layer, bf_get_hash(hashes, i), positions);
+				 j-- > 0;)
 			{
 				assert(positions[j] < layer->bits);
-				bf_position_agrees(filter->kind, layer, hashes[i], j, positions[j]);
+				bf_position_agrees(filter->kind, layer, bf_get_hash(hashes, i), j,
+								   positions[j]);
 			}
 	}
 	bf_inspect(filter, &test_host);
 }
 
 static void
-require_keys(const BfFilter *filter, const uint64_t *hashes, const uint8_t *wanted)
+require_keys(const BfFilter *filter, BfHashes hashes, const uint8_t *wanted)
 {
 	BfFilter copy;
 	uint8_t *image = reopen(&copy, filter);
 
 	for (int i = 0; i < KEYS; i++)
-		assert((wanted != NULL && !wanted[i]) || bf_probe_one(&copy, hashes[i]));
+		assert((wanted != NULL && !wanted[i]) ||
+			   bf_probe_one(&copy, bf_get_hash(hashes, i)));
 	free(image);
 }
 
 static void
-add_and_remove(BfFilter *filter, const uint64_t *hashes)
+add_and_remove(BfFilter *filter, BfHashes hashes)
 {
-	uint64_t batch[KEYS];
 	BfBuilder builder;
 
 	for (int i = 0; i < filter->layer_count; i++)
@@ -88,38 +93,23 @@ add_and_remove(BfFilter *filter, const uint64_t *hashes)
 	else if (!bf_key_type_is_known(&filter->key_type))
 		filter->key_type.codes[BF_ENCODED_AS] = BF_AS_UTF8;
 	bf_builder_init(&builder, filter, &test_host);
-	if (bf_add(&builder, memcpy(batch, hashes, sizeof(batch)), KEYS) != BF_OK)
+	if (bf_add(&builder, hashes) != BF_OK)
 		return;
 	require_keys(filter, hashes, NULL);
 	for (int i = 0; i < KEYS && bf_can_remove(filter->kind); i++)
-		bf_remove(filter, hashes[i]);
-}
-
-static void
-make_hashes(const BfKind *kind, uint64_t *digests, uint64_t *hashes)
-{
-	if (kind->exchange == NULL)
-	{
-		take_keys(&(Keys){0, 1, KEYS}, hashes);
-		return;
-	}
-	for (uint64_t key = 0; key < KEYS; key++)
-		kind->exchange->digest((const uint8_t *) &key, sizeof(key), 0,
-							   digests + key * BF_DIGEST_WORDS);
-	bf_listed_hashes(kind, digests, KEYS * BF_DIGEST_WORDS, hashes);
+		bf_remove(filter, bf_get_hash(hashes, i));
 }
 
 void
 exercise(const BfFilter *filter)
 {
-	uint64_t digests[KEYS * BF_DIGEST_WORDS];
-	uint64_t hashes[KEYS];
+	BfHashBuffer buffer;
+	BfHashes hashes = take_hashes(filter->kind, &(Keys){0, 1, KEYS}, &buffer);
 	uint8_t found[KEYS];
 	BfFilter copy;
 	BfUnion united;
 	uint8_t *image = reopen(&copy, filter);
 
-	make_hashes(filter->kind, digests, hashes);
 	probe(&copy, image, hashes, found);
 
 	bf_union_init(&united, &copy, &test_host);

@@ -29,7 +29,7 @@ export_and_import(const BfFilter *filter)
 {
 	uint8_t *bytes =
 		test_host.alloc(NULL, BF_MAX_EXCHANGE_HEADER + bf_image_size(filter));
-	size_t size = filter->kind->exchange->write_header(filter, bytes);
+	size_t size = bf_export_head(filter, bytes);
 	uint64_t expected_size;
 	const char *problem;
 	BfFilter again;

@@ -1,7 +1,8 @@
 /*
  * value_fuzz.c
- *		The validator of values.  The input is sealed, or none would get past the
- *checksum.
+ *		The validator of values.
+ *
+ * Each input is sealed first, or none would get past the checksum.
  */
 #include "exercise.h"
 

@@ -18,12 +18,11 @@ flip_if_negative(int64_t sum)
 }
 
 BF_INLINE uint64_t
-walk(const BfLayer *layer, uint64_t hash, int round, BfWalk how)
+walk(const BfLayer *layer, BfHash hash, int round, BfWalk how)
 {
-	const uint64_t *digest = bf_hash_as_digest(hash);
-	int64_t start = (int32_t) digest[0];
-	int64_t step = (int32_t) (digest[0] >> 32);
-	uint64_t sum = digest[0] + (uint64_t) round * digest[1];
+	int64_t start = (int32_t) hash.first;
+	int64_t step = (int32_t) (hash.first >> 32);
+	uint64_t sum = hash.first + (uint64_t) round * hash.second;
 
 	switch (how)
 	{
@@ -41,15 +40,15 @@ walk(const BfLayer *layer, uint64_t hash, int round, BfWalk how)
 }
 
 BF_INLINE uint64_t
-bit_of(const BfLayer *layer, uint64_t hash, int round)
+bit_of(const BfLayer *layer, BfHash hash, int round)
 {
 	return walk(layer, hash, round, layer->layout & UINT8_MAX);
 }
 
 BF_INLINE uint64_t
-next_bit(const BfLayer *layer, uint64_t *hash, int round)
+next_bit(const BfLayer *layer, uint64_t *state, int round)
 {
-	return bit_of(layer, *hash, round);
+	return bit_of(layer, (BfHash){state[0], state[1]}, round);
 }
 
 /*
@@ -106,7 +105,7 @@ bf_double_hash_valid(const BfLayer *layer, unsigned unit)
 }
 
 bool
-bf_double_hash_add_one(const BfLayer *layer, uint64_t hash)
+bf_double_hash_add_one(const BfLayer *layer, BfHash hash)
 {
 	uint64_t bits[BF_MAX_POSITIONS];
 	int count = bf_list_bits(layer, hash, bits, next_bit);
@@ -122,21 +121,20 @@ bf_double_hash_add_one(const BfLayer *layer, uint64_t hash)
 }
 
 void
-bf_double_hash_add(const BfLayer *layer, const uint64_t *hashes, size_t count)
+bf_double_hash_add(const BfLayer *layer, BfHashes hashes)
 {
-	bf_set_bits(layer, hashes, count, next_bit);
+	bf_set_bits(layer, hashes, BF_TWO_WORDS, next_bit);
 }
 
 void
-bf_double_hash_probe(const BfLayer *layer, const uint64_t *hashes, size_t count,
-					 uint8_t *found)
+bf_double_hash_probe(const BfLayer *layer, BfHashes hashes, uint8_t *found)
 {
-	bf_test_bits(layer, hashes, count, found, next_bit);
+	bf_test_bits(layer, hashes, BF_TWO_WORDS, found, next_bit);
 }
 
 /* The first bits are read with no branch, so that their cache misses overlap. */
 BF_INLINE bool
-test_key(const BfLayer *layer, uint64_t hash, BfWalk how)
+test_key(const BfLayer *layer, BfHash hash, BfWalk how)
 {
 	bool found = true;
 
@@ -150,7 +148,7 @@ test_key(const BfLayer *layer, uint64_t hash, BfWalk how)
 }
 
 bool
-bf_double_hash_probe_one(const BfLayer *layer, uint64_t hash)
+bf_double_hash_probe_one(const BfLayer *layer, BfHash hash)
 {
 	switch (layer->layout & UINT8_MAX)
 	{
@@ -167,42 +165,43 @@ bf_double_hash_probe_one(const BfLayer *layer, uint64_t hash)
 
 /* The first bits of every key, and the rest for those keys that will get that far. */
 void
-bf_double_hash_prefetch(const BfLayer *layer, const uint64_t *hashes, size_t count)
+bf_double_hash_prefetch(const BfLayer *layer, BfHashes hashes)
 {
 	int first = BF_MIN(layer->hashes, FIRST_BITS);
 	uint32_t bits[FIRST_BITS][BF_BATCH];
-	uint64_t passed[BF_BATCH];
+	uint16_t passed[BF_BATCH];
 	size_t left = 0;
 
-	for (size_t i = 0; i < count; i++)
+	for (size_t i = 0; i < hashes.count; i++)
 		for (int round = 0; round < first; round++)
 		{
-			bits[round][i] = (uint32_t) bit_of(layer, hashes[i], round);
+			bits[round][i] = (uint32_t) bit_of(layer, bf_get_hash(hashes, i), round);
 			__builtin_prefetch(layer->data + bits[round][i] / 8);
 		}
-	for (size_t i = 0; i < count; i++)
+	for (size_t i = 0; i < hashes.count; i++)
 	{
 		bool found = true;
 
 		for (int round = 0; round < first; round++)
 			found &= bf_bit_is_set(layer->data, bits[round][i]);
-		passed[left] = hashes[i];
+		passed[left] = (uint16_t) i;
 		left += found;
 	}
 	for (size_t i = 0; i < left; i++)
 		for (int round = first; round < layer->hashes; round++)
-			__builtin_prefetch(layer->data + bit_of(layer, passed[i], round) / 8);
+			__builtin_prefetch(
+				layer->data + bit_of(layer, bf_get_hash(hashes, passed[i]), round) / 8);
 }
 
 bool
-bf_double_hash_probe_stored(const BfLayer *layer, uint64_t hash, BfFetch fetch,
+bf_double_hash_probe_stored(const BfLayer *layer, BfHash hash, BfFetch fetch,
 							void *source)
 {
 	return bf_test_stored_bits(layer, hash, fetch, source, next_bit);
 }
 
 int
-bf_double_hash_positions(const BfLayer *layer, uint64_t hash, uint64_t *positions)
+bf_double_hash_positions(const BfLayer *layer, BfHash hash, uint64_t *positions)
 {
 	return bf_list_bits(layer, hash, positions, next_bit);
 }

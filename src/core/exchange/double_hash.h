@@ -29,18 +29,15 @@ extern const char *bf_double_hash_shape(BfFilter *filter, BfWalk walk, int32_t h
 extern bool bf_double_hash_valid(const BfLayer *layer, unsigned unit);
 
 /* Sets a key's bits, and returns whether any was clear. */
-extern bool bf_double_hash_add_one(const BfLayer *layer, uint64_t hash);
+extern bool bf_double_hash_add_one(const BfLayer *layer, BfHash hash);
 
-extern void bf_double_hash_add(const BfLayer *layer, const uint64_t *hashes,
-							   size_t count);
-extern void bf_double_hash_probe(const BfLayer *layer, const uint64_t *hashes,
-								 size_t count, uint8_t *found);
-extern bool bf_double_hash_probe_one(const BfLayer *layer, uint64_t hash);
-extern bool bf_double_hash_probe_stored(const BfLayer *layer, uint64_t hash,
+extern void bf_double_hash_add(const BfLayer *layer, BfHashes hashes);
+extern void bf_double_hash_probe(const BfLayer *layer, BfHashes hashes, uint8_t *found);
+extern bool bf_double_hash_probe_one(const BfLayer *layer, BfHash hash);
+extern bool bf_double_hash_probe_stored(const BfLayer *layer, BfHash hash,
 										BfFetch fetch, void *source);
-extern void bf_double_hash_prefetch(const BfLayer *layer, const uint64_t *hashes,
-									size_t count);
-extern int bf_double_hash_positions(const BfLayer *layer, uint64_t hash,
+extern void bf_double_hash_prefetch(const BfLayer *layer, BfHashes hashes);
+extern int bf_double_hash_positions(const BfLayer *layer, BfHash hash,
 									uint64_t *positions);
 extern BfStats bf_double_hash_stats(const BfLayer *layer, const BfTally *tally);
 

@@ -13,7 +13,7 @@ void
 bf_init_key_type(BfKeyType *key_type, const BfKind *kind)
 {
 	key_type->length = 0;
-	if (kind->exchange != NULL)
+	if (bf_has_encoded_keys(kind))
 	{
 		key_type->length = BF_ENCODED_BYTES;
 		memset(key_type->codes, 0, BF_ENCODED_BYTES);
@@ -35,37 +35,22 @@ bf_valid_encoded_key_type(const BfFilter *filter)
 		return false;
 	encoding = codes[BF_ENCODED_AS];
 	seed = bf_encoded_seed(codes);
-	return (encoding == BF_AS_UNKNOWN ||
-			(encoding < BF_ENCODINGS && (exchange->encodings >> encoding & 1))) &&
+	return (encoding == BF_AS_UNKNOWN || bf_has_encoding(filter->kind, encoding)) &&
 		   (seed == 0 || (exchange->valid_seed && exchange->valid_seed(filter, seed)));
 }
 
-size_t
-bf_listed_hashes(const BfKind *kind, const uint64_t *words, size_t count,
-				 uint64_t *hashes)
-{
-	if (kind->exchange == NULL)
-	{
-		memcpy(hashes, words, count * sizeof(uint64_t));
-		return count;
-	}
-	for (size_t i = 0; i < count / BF_DIGEST_WORDS; i++)
-		hashes[i] = bf_digest_as_hash(words + i * BF_DIGEST_WORDS);
-	return count / BF_DIGEST_WORDS;
-}
-
 BfStatus
-bf_exchange_add(BfFilter *filter, const uint64_t *hashes, size_t count,
-				const BfHost *host)
+bf_exchange_add(BfFilter *filter, BfHashes hashes, const BfHost *host)
 {
 	const BfKind *kind = filter->kind;
 
-	for (size_t i = 0; i < count; i++)
-		if (bf_hash_as_digest(hashes[i])[1] == BF_UNFIT_KEY)
+	BF_ASSERT(filter->layer_count > 0 && hashes.width == BF_TWO_WORDS);
+	for (size_t i = 0; i < hashes.count; i++)
+		if (bf_get_hash(hashes, i).second == BF_UNFIT_KEY)
 			return BF_KEY_OUT_OF_RANGE;
-	if (kind->exchange->add != NULL)
-		return kind->exchange->add(filter, hashes, count, host);
-	kind->add(&filter->layers[filter->layer_count - 1], hashes, count);
+	if (bf_grows_by_own_rules(kind))
+		return kind->exchange->add(filter, hashes, host);
+	kind->add(&filter->layers[filter->layer_count - 1], hashes);
 	return BF_OK;
 }
 
@@ -77,6 +62,7 @@ bf_import_head(BfFilter *filter, const BfKind *kind, const uint8_t *bytes, size_
 	const char *problem;
 	uint64_t end;
 
+	BF_ASSERT(bf_can_export(kind));
 	*expected_size = 0;
 	bf_init(filter, kind, 0);
 	problem = size == 0
@@ -104,6 +90,14 @@ bf_import_head(BfFilter *filter, const BfKind *kind, const uint8_t *bytes, size_
 	if (size > end)
 		return "The input goes on after the filter's last bit.";
 	return NULL;
+}
+
+size_t
+bf_export_head(const BfFilter *filter, uint8_t *bytes)
+{
+	BF_ASSERT(bf_can_export(filter->kind) && filter->layer_count > 0);
+	BF_ASSERT(filter->layer_count == 1 || !bf_cannot_grow(filter->kind));
+	return filter->kind->exchange->write_header(filter, bytes);
 }
 
 void

@@ -2,26 +2,30 @@
  * exchange.h
  *		The kinds that are other systems' filters, and their formats.
  *
- * Such a kind must hash a key as its system does, which can take 128 bits.  So the
- * "hash" that its functions take is the address of a digest: two words that whoever
- * hashed the key holds meanwhile.  A list that outlasts that holds the words.
+ * Parquet, Guava, Spark and Redis each have a Bloom filter of their own.  A filter of
+ * one of these kinds has the very bits that its system would set, so it can be imported
+ * with bf_import_head() and exported with bf_export_head().
  *
- * Its filters always have an encoded key type, and no other filter has one.
+ * A key is first encoded in the bytes that the system would hash, and bf_hash_encoded()
+ * then gives a hash of two words.  The filter's key type records the encoding.  Filters
+ * of these kinds always have such an encoded key type, and no other filter has one.
  */
 #ifndef BF_EXCHANGE_H
 #define BF_EXCHANGE_H
 
 #include "core/filter.h"
 
-#define BF_DIGEST_WORDS 2
-
-/* As a digest's second word: the system's type has no such key, so it cannot be added.
+/*
+ * As a hash's second word, this marks a key that the system's type cannot hold.  Such a
+ * key may be probed, but adding it is an error.
  */
 #define BF_UNFIT_KEY UINT64_C(0x5be1a7c3d2f40e69)
 
 /*
- * Only Parquet has floats, and it hashes to one word.  The second is 0, the hash of
- * an equal key with other bytes, or this if there are too many of those to try.
+ * Floats that are equal in SQL can have different bytes.  Only Parquet has floats, and
+ * its own hash needs just the first word.  So for a zero, the second word is the hash
+ * of the zero with the other sign.  For a NaN, which has too many forms to try, it is
+ * this mark, and every layer matches.
  */
 #define BF_ANY_KEY 1
 
@@ -66,7 +70,7 @@ typedef void (*BfUniteResized)(const BfLayer *into, const BfLayer *from);
 typedef struct BfExchange
 {
 	uint32_t encodings; /* 1 << BfEncoding, for each that the system has */
-	void (*digest)(const uint8_t *key, size_t length, uint32_t seed, uint64_t *digest);
+	BfHash (*hash)(const uint8_t *key, size_t length, uint32_t seed);
 
 	/* Whether the filter's keys can have a seed other than 0.  NULL for never. */
 	bool (*valid_seed)(const BfFilter *filter, uint32_t seed);
@@ -83,11 +87,10 @@ typedef struct BfExchange
 	BfUniteResized unite_resized; /* NULL if only layers of one shape can merge */
 
 	/*
-	 * For a system whose filters grow, and so can have several layers: its way to add
-	 * keys, its first layer's share of the target, and what follows a merge of layers.
+	 * For a kind that grows by its own rules: its way to add keys, its first layer's
+	 * share of the target, and a function that updates a layer's record after a merge.
 	 */
-	BfStatus (*add)(BfFilter *filter, const uint64_t *hashes, size_t count,
-					const BfHost *host);
+	BfStatus (*add)(BfFilter *filter, BfHashes hashes, const BfHost *host);
 	double first_share;
 	void (*merged)(BfLayer *into, const BfLayer *from);
 } BfExchange;
@@ -102,23 +105,20 @@ extern const BfKind *const bf_exchange_kinds[];
 
 #define BF_SHORT_HEADER "The input ends inside its header."
 
-BF_INLINE uint64_t
-bf_digest_as_hash(const uint64_t *digest)
-{
-	return (uintptr_t) digest;
-}
-
-BF_INLINE const uint64_t *
-bf_hash_as_digest(uint64_t hash)
-{
-	return (const uint64_t *) (uintptr_t) hash;
-}
-
-/* Whether the kind's system knows only filters of one layer. */
+/* Whether the kind's system has keys that are encoded in this way. */
 BF_INLINE bool
-bf_cannot_grow(const BfKind *kind)
+bf_has_encoding(const BfKind *kind, unsigned encoding)
 {
-	return kind->exchange != NULL && kind->exchange->add == NULL;
+	BF_ASSERT(bf_has_encoded_keys(kind));
+	return encoding < BF_ENCODINGS && (kind->exchange->encodings >> encoding & 1);
+}
+
+/* The hash of a key's encoded bytes.  The seed is that of the filter's key type. */
+BF_INLINE BfHash
+bf_hash_encoded(const BfKind *kind, const void *bytes, size_t length, uint32_t seed)
+{
+	BF_ASSERT(bf_has_encoded_keys(kind));
+	return kind->exchange->hash(bytes, length, seed);
 }
 
 BF_INLINE uint32_t
@@ -148,13 +148,8 @@ bf_equal_keys_differ(const BfKeyType *key_type)
 extern void bf_init_key_type(BfKeyType *key_type, const BfKind *kind);
 extern bool bf_valid_encoded_key_type(const BfFilter *filter);
 
-/* Turns at most BF_BATCH words of a list into hashes, and returns how many. */
-extern size_t bf_listed_hashes(const BfKind *kind, const uint64_t *words, size_t count,
-							   uint64_t *hashes);
-
 /* Adds at most BF_BATCH hashes to a filter that has a layer. */
-extern BfStatus bf_exchange_add(BfFilter *filter, const uint64_t *hashes, size_t count,
-								const BfHost *host);
+extern BfStatus bf_exchange_add(BfFilter *filter, BfHashes hashes, const BfHost *host);
 
 /*
  * Checks another system's bytes, and makes the filter their head: the layers' data is
@@ -164,6 +159,12 @@ extern BfStatus bf_exchange_add(BfFilter *filter, const uint64_t *hashes, size_t
 extern const char *bf_import_head(BfFilter *filter, const BfKind *kind,
 								  const uint8_t *bytes, size_t size,
 								  uint64_t *expected_size);
+
+/*
+ * Writes the header of the filter in its system's format, and returns its length, which
+ * is at most BF_MAX_EXCHANGE_HEADER.  Each layer's bits follow it.
+ */
+extern size_t bf_export_head(const BfFilter *filter, uint8_t *bytes);
 
 /* Copies a layer's bits from the kind's system, or to it. */
 extern void bf_exchange_bits(const BfKind *kind, const BfLayer *layer, uint8_t *to);

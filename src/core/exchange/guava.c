@@ -27,10 +27,10 @@ guava_valid_shape(const BfLayer *layer)
 	return bf_double_hash_valid(layer, 64) && layer->layout <= BF_WALK_63;
 }
 
-static void
-guava_digest(const uint8_t *key, size_t length, uint32_t seed, uint64_t *digest)
+static BfHash
+guava_hash(const uint8_t *key, size_t length, uint32_t seed)
 {
-	bf_murmur3_128(key, length, digest);
+	return bf_murmur3_128(key, length);
 }
 
 static const char *
@@ -58,7 +58,7 @@ guava_write_header(const BfFilter *filter, uint8_t *bytes)
 static const BfExchange guava_exchange = {
 	.encodings =
 		1 << BF_AS_INT32 | 1 << BF_AS_INT64 | BF_TEXT_ENCODINGS | 1 << BF_AS_BYTES,
-	.digest = guava_digest,
+	.hash = guava_hash,
 	.read_header = guava_read_header,
 	.write_header = guava_write_header,
 	.big_endian = true,
@@ -67,6 +67,8 @@ static const BfExchange guava_exchange = {
 const BfKind bf_guava_kind = {
 	.code = 7,
 	.name = "guava",
+	.width = BF_TWO_WORDS,
+	.growth = BF_NEVER_GROWS,
 	.plan = guava_plan,
 	.valid_shape = guava_valid_shape,
 	BF_DOUBLE_HASH_FUNCTIONS,

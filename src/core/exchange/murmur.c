@@ -52,8 +52,8 @@ avalanche64(uint64_t hash)
 	return hash ^ hash >> 33;
 }
 
-void
-bf_murmur3_128(const uint8_t *key, size_t length, uint64_t *halves)
+BfHash
+bf_murmur3_128(const uint8_t *key, size_t length)
 {
 	uint64_t low = 0;
 	uint64_t high = 0;
@@ -73,8 +73,8 @@ bf_murmur3_128(const uint8_t *key, size_t length, uint64_t *halves)
 	high ^= length;
 	low = (low ^ length) + high;
 	high = avalanche64(high + low);
-	halves[0] = avalanche64(low) + high;
-	halves[1] = halves[0] + high;
+	low = avalanche64(low) + high;
+	return (BfHash){low, low + high};
 }
 
 BF_INLINE uint32_t

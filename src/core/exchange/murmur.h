@@ -5,10 +5,10 @@
 #ifndef BF_MURMUR_H
 #define BF_MURMUR_H
 
-#include "core/base.h"
+#include "core/hashes.h"
 
 /* MurmurHash3_x64_128 with seed 0. */
-extern void bf_murmur3_128(const uint8_t *key, size_t length, uint64_t *halves);
+extern BfHash bf_murmur3_128(const uint8_t *key, size_t length);
 
 /* MurmurHash3_x86_32, but as in Spark each leftover byte is a signed word of its own.
  */

@@ -70,23 +70,25 @@ bit_in_lane(uint64_t hash, size_t lane)
 	return (uint32_t) hash * salts[lane] >> 27;
 }
 
+/* Before the i'th key is used, prefetches the block of the key that is AHEAD of it. */
 BF_INLINE void
-prefetch_ahead(const BfLayer *layer, const uint64_t *hashes, size_t count, size_t i)
+prefetch_ahead(const BfLayer *layer, BfHashes hashes, size_t i)
 {
-	for (size_t j = i == 0 ? 0 : i + AHEAD; j < BF_MIN(count, i + AHEAD + 1); j++)
+	for (size_t j = i == 0 ? 0 : i + AHEAD; j < BF_MIN(hashes.count, i + AHEAD + 1);
+		 j++)
 		__builtin_prefetch(layer->data +
-						   block_offset(layer, *bf_hash_as_digest(hashes[j])));
+						   block_offset(layer, bf_get_hash(hashes, j).first));
 }
 
 static void
-parquet_add(const BfLayer *layer, const uint64_t *hashes, size_t count)
+parquet_add(const BfLayer *layer, BfHashes hashes)
 {
-	for (size_t i = 0; i < count; i++)
+	for (size_t i = 0; i < hashes.count; i++)
 	{
-		uint64_t hash = *bf_hash_as_digest(hashes[i]);
+		uint64_t hash = bf_get_hash(hashes, i).first;
 		uint8_t *block = layer->data + block_offset(layer, hash);
 
-		prefetch_ahead(layer, hashes, count, i);
+		prefetch_ahead(layer, hashes, i);
 		for (size_t lane = 0; lane < LANES; lane++)
 			bf_store(block + 4 * lane, 4,
 					 bf_load(block + 4 * lane, 4) | UINT32_C(1)
@@ -106,44 +108,42 @@ test_block(const BfLayer *layer, uint64_t hash, BfFetch fetch, void *source)
 	return all;
 }
 
+/* A float can have a second hash, for an equal key: see BF_ANY_KEY. */
 BF_INLINE bool
-test_key(const BfLayer *layer, uint64_t hash, BfFetch fetch, void *source)
+test_key(const BfLayer *layer, BfHash hash, BfFetch fetch, void *source)
 {
-	const uint64_t *digest = bf_hash_as_digest(hash);
-
-	if (digest[1] != 0 && digest[1] != BF_UNFIT_KEY &&
-		(digest[1] == BF_ANY_KEY || test_block(layer, digest[1], fetch, source)))
+	if (hash.second != 0 && hash.second != BF_UNFIT_KEY &&
+		(hash.second == BF_ANY_KEY || test_block(layer, hash.second, fetch, source)))
 		return true;
-	return test_block(layer, digest[0], fetch, source);
+	return test_block(layer, hash.first, fetch, source);
 }
 
 static void
-parquet_probe(const BfLayer *layer, const uint64_t *hashes, size_t count,
-			  uint8_t *found)
+parquet_probe(const BfLayer *layer, BfHashes hashes, uint8_t *found)
 {
-	for (size_t i = 0; i < count; i++)
+	for (size_t i = 0; i < hashes.count; i++)
 	{
-		prefetch_ahead(layer, hashes, count, i);
-		found[i] = test_key(layer, hashes[i], NULL, NULL);
+		prefetch_ahead(layer, hashes, i);
+		found[i] = test_key(layer, bf_get_hash(hashes, i), NULL, NULL);
 	}
 }
 
 static bool
-parquet_probe_one(const BfLayer *layer, uint64_t hash)
+parquet_probe_one(const BfLayer *layer, BfHash hash)
 {
 	return test_key(layer, hash, NULL, NULL);
 }
 
 static bool
-parquet_probe_stored(const BfLayer *layer, uint64_t hash, BfFetch fetch, void *source)
+parquet_probe_stored(const BfLayer *layer, BfHash hash, BfFetch fetch, void *source)
 {
 	return test_key(layer, hash, fetch, source);
 }
 
 static int
-parquet_positions(const BfLayer *layer, uint64_t hash, uint64_t *positions)
+parquet_positions(const BfLayer *layer, BfHash hash, uint64_t *positions)
 {
-	uint64_t word = *bf_hash_as_digest(hash);
+	uint64_t word = hash.first;
 
 	for (size_t lane = 0; lane < LANES; lane++)
 		positions[lane] = (uint64_t) block_offset(layer, word) * 8 + lane * LANE_BITS +
@@ -222,11 +222,10 @@ parquet_stats(const BfLayer *layer, const BfTally *tally)
 }
 
 /* The attribute spares the analyzer a path in xxHash on which the key is null. */
-__attribute__((nonnull)) static void
-parquet_digest(const uint8_t *key, size_t length, uint32_t seed, uint64_t *digest)
+__attribute__((nonnull)) static BfHash
+parquet_hash(const uint8_t *key, size_t length, uint32_t seed)
 {
-	digest[0] = XXH64(key, length, 0);
-	digest[1] = 0;
+	return bf_one_word(XXH64(key, length, 0));
 }
 
 /* The size is a zigzag varint: twice the number, seven bits to a byte. */
@@ -290,7 +289,7 @@ static const BfExchange parquet_exchange = {
 				 1 << BF_AS_DOUBLE | BF_TEXT_ENCODINGS | 1 << BF_AS_BYTES |
 				 1 << BF_AS_UUID | 1 << BF_AS_DATE | 1 << BF_AS_TIME |
 				 1 << BF_AS_TIMESTAMP | 1 << BF_AS_TIMESTAMPTZ,
-	.digest = parquet_digest,
+	.hash = parquet_hash,
 	.read_header = parquet_read_header,
 	.write_header = parquet_write_header,
 	.unite_resized = parquet_unite_resized,
@@ -299,6 +298,8 @@ static const BfExchange parquet_exchange = {
 const BfKind bf_parquet_kind = {
 	.code = 6,
 	.name = "parquet",
+	.width = BF_TWO_WORDS,
+	.growth = BF_NEVER_GROWS,
 	.plan = parquet_plan,
 	.valid_shape = parquet_valid_shape,
 	.add = parquet_add,

@@ -141,19 +141,22 @@ redis_valid_shape(const BfLayer *layer)
 		   layer_problem(layer) == NULL;
 }
 
-static void
-redis_digest(const uint8_t *key, size_t length, uint32_t seed, uint64_t *digest)
+static BfHash
+redis_hash(const uint8_t *key, size_t length, uint32_t seed)
 {
+	BfHash hash;
+
 	if (seed == HASH_32)
 	{
-		digest[0] = bf_murmur2_32(key, length, 0x9747b28c);
-		digest[1] = bf_murmur2_32(key, length, (uint32_t) digest[0]);
+		hash.first = bf_murmur2_32(key, length, 0x9747b28c);
+		hash.second = bf_murmur2_32(key, length, (uint32_t) hash.first);
 	}
 	else
 	{
-		digest[0] = bf_murmur2_64(key, length, UINT64_C(0xc6a4a7935bd1e995));
-		digest[1] = bf_murmur2_64(key, length, digest[0]);
+		hash.first = bf_murmur2_64(key, length, UINT64_C(0xc6a4a7935bd1e995));
+		hash.second = bf_murmur2_64(key, length, hash.first);
 	}
+	return hash;
 }
 
 static bool
@@ -186,14 +189,15 @@ grow_if_full(BfFilter *filter, const BfHost *host)
 
 /* One key after another, as only a key that no layer matches counts as an item. */
 static BfStatus
-redis_add(BfFilter *filter, const uint64_t *hashes, size_t count, const BfHost *host)
+redis_add(BfFilter *filter, BfHashes hashes, const BfHost *host)
 {
 	int first_changed = filter->layer_count - 1;
 	uint8_t found[BF_BATCH];
 
-	bf_probe(filter, hashes, count, found);
-	for (size_t i = 0; i < count; i++)
+	bf_probe(filter, hashes, found);
+	for (size_t i = 0; i < hashes.count; i++)
 	{
+		BfHash hash = bf_get_hash(hashes, i);
 		BfLayer *newest = &filter->layers[filter->layer_count - 1];
 		/* Adding to the newest layer also tests it, but a full one must be asked first.
 		 */
@@ -201,13 +205,13 @@ redis_add(BfFilter *filter, const uint64_t *hashes, size_t count, const BfHost *
 		BfStatus status;
 
 		for (int layer = first_changed; layer < end && !found[i]; layer++)
-			found[i] = bf_double_hash_probe_one(&filter->layers[layer], hashes[i]);
+			found[i] = bf_double_hash_probe_one(&filter->layers[layer], hash);
 		if (found[i])
 			continue;
 		if ((status = grow_if_full(filter, host)) != BF_OK)
 			return status;
 		newest = &filter->layers[filter->layer_count - 1];
-		set_items(newest, items(newest) + bf_double_hash_add_one(newest, hashes[i]));
+		set_items(newest, items(newest) + bf_double_hash_add_one(newest, hash));
 	}
 	return BF_OK;
 }
@@ -326,7 +330,7 @@ _Static_assert(HEADER_BYTES + BF_MAX_LAYERS * LINK_SIZE <= BF_MAX_EXCHANGE_HEADE
 static const BfExchange redis_exchange = {
 	.encodings =
 		1 << BF_AS_DIGITS | BF_TEXT_ENCODINGS | 1 << BF_AS_BYTES | 1 << BF_AS_UUID_TEXT,
-	.digest = redis_digest,
+	.hash = redis_hash,
 	.valid_seed = redis_valid_seed,
 	.read_header = redis_read_header,
 	.write_header = redis_write_header,
@@ -338,6 +342,8 @@ static const BfExchange redis_exchange = {
 const BfKind bf_redis_kind = {
 	.code = 9,
 	.name = "redis",
+	.width = BF_TWO_WORDS,
+	.growth = BF_GROWS_BY_OWN_RULES,
 	.plan = redis_plan,
 	.valid_shape = redis_valid_shape,
 	BF_DOUBLE_HASH_FUNCTIONS,

@@ -46,13 +46,12 @@ spark_valid_shape(const BfLayer *layer)
 		   (layer->layout == BF_WALK_31 || layer->layout == BF_WALK_SPARK);
 }
 
-static void
-spark_digest(const uint8_t *key, size_t length, uint32_t seed, uint64_t *digest)
+static BfHash
+spark_hash(const uint8_t *key, size_t length, uint32_t seed)
 {
 	uint32_t start = bf_murmur3_spark(key, length, seed);
 
-	digest[0] = start | (uint64_t) bf_murmur3_spark(key, length, start) << 32;
-	digest[1] = 0;
+	return bf_one_word(start | (uint64_t) bf_murmur3_spark(key, length, start) << 32);
 }
 
 /* Version 1 has no place for a seed, and a filter with no layer would take that
@@ -104,7 +103,7 @@ spark_write_header(const BfFilter *filter, uint8_t *bytes)
 
 static const BfExchange spark_exchange = {
 	.encodings = 1 << BF_AS_INT64 | BF_TEXT_ENCODINGS | 1 << BF_AS_BYTES,
-	.digest = spark_digest,
+	.hash = spark_hash,
 	.valid_seed = spark_valid_seed,
 	.read_header = spark_read_header,
 	.write_header = spark_write_header,
@@ -114,6 +113,8 @@ static const BfExchange spark_exchange = {
 const BfKind bf_spark_kind = {
 	.code = 8,
 	.name = "spark",
+	.width = BF_TWO_WORDS,
+	.growth = BF_NEVER_GROWS,
 	.plan = spark_plan,
 	.valid_shape = spark_valid_shape,
 	BF_DOUBLE_HASH_FUNCTIONS,

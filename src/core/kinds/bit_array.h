@@ -10,7 +10,10 @@
 /* Keys between the prefetch of a byte and its use. */
 #define BF_BITS_AHEAD 32
 
-/* A key's bit in this round.  The state starts as its hash, and may be stepped. */
+/*
+ * The position of a key's bit in this round.  The state starts as the words of the
+ * key's hash, and the function may change it for the next round.
+ */
 typedef uint64_t (*BfNextBit)(const BfLayer *layer, uint64_t *state, int round);
 
 /* The best number of hashes for the layer's limit. */
@@ -23,29 +26,32 @@ extern void bf_tally_bits(const BfLayer *layer, const uint8_t *piece, size_t len
 						  BfTally *tally);
 extern BfStats bf_bit_stats(const BfLayer *layer, const BfTally *tally);
 
-/* One bit of every key in a batch, with the first few prefetched. */
+/* Finds this round's bit for every key of a batch, and prefetches the first few. */
 BF_INLINE void
-bf_next_bits(const BfLayer *layer, uint64_t *states, size_t count, int round,
-			 uint64_t *restrict bits, BfNextBit next)
+bf_next_bits(const BfLayer *layer, uint64_t *states, size_t count, BfWidth width,
+			 int round, uint64_t *restrict bits, BfNextBit next)
 {
 	for (size_t i = 0; i < count; i++)
-		bits[i] = next(layer, &states[i], round);
+		bits[i] = next(layer, &states[i * width], round);
 	memset(bits + count, 0, BF_BITS_AHEAD * sizeof(uint64_t));
 	for (size_t i = 0; i < BF_MIN(count, BF_BITS_AHEAD); i++)
 		__builtin_prefetch(layer->data + bits[i] / 8);
 }
 
+/* The width is that of the hashes.  It is passed apart so that it is a constant. */
 BF_INLINE void
-bf_set_bits(const BfLayer *layer, const uint64_t *hashes, size_t count, BfNextBit next)
+bf_set_bits(const BfLayer *layer, BfHashes hashes, BfWidth width, BfNextBit next)
 {
 	uint8_t *data = layer->data;
-	uint64_t states[BF_BATCH];
+	size_t count = hashes.count;
+	uint64_t states[BF_BATCH * BF_TWO_WORDS];
 	uint64_t bits[BF_BATCH + BF_BITS_AHEAD];
 
-	memcpy(states, hashes, count * sizeof(uint64_t));
+	BF_ASSERT(count <= BF_BATCH);
+	memcpy(states, bf_words(hashes, width), bf_hashes_bytes(hashes));
 	for (int round = 0; round < layer->hashes; round++)
 	{
-		bf_next_bits(layer, states, count, round, bits, next);
+		bf_next_bits(layer, states, count, width, round, bits, next);
 		for (size_t i = 0; i < count; i++)
 		{
 			__builtin_prefetch(data + bits[i + BF_BITS_AHEAD] / 8);
@@ -56,15 +62,17 @@ bf_set_bits(const BfLayer *layer, const uint64_t *hashes, size_t count, BfNextBi
 
 /* Each round drops the keys that it finds absent: about half of those left. */
 BF_INLINE void
-bf_test_bits(const BfLayer *layer, const uint64_t *hashes, size_t count, uint8_t *found,
+bf_test_bits(const BfLayer *layer, BfHashes hashes, BfWidth width, uint8_t *found,
 			 BfNextBit next)
 {
-	uint64_t states[BF_BATCH];
+	size_t count = hashes.count;
+	uint64_t states[BF_BATCH * BF_TWO_WORDS];
 	uint64_t bits[BF_BATCH + BF_BITS_AHEAD];
 	uint16_t places[BF_BATCH];
 
 	memset(found, 0, count);
-	memcpy(states, hashes, count * sizeof(uint64_t));
+	BF_ASSERT(count <= BF_BATCH);
+	memcpy(states, bf_words(hashes, width), bf_hashes_bytes(hashes));
 	for (size_t i = 0; i < count; i++)
 		places[i] = (uint16_t) i;
 	/* NOLINTBEGIN(clang-analyzer-core.uninitialized.*): count only shrinks */
@@ -72,11 +80,12 @@ bf_test_bits(const BfLayer *layer, const uint64_t *hashes, size_t count, uint8_t
 	{
 		size_t left = 0;
 
-		bf_next_bits(layer, states, count, round, bits, next);
+		bf_next_bits(layer, states, count, width, round, bits, next);
 		for (size_t i = 0; i < count; i++)
 		{
 			__builtin_prefetch(layer->data + bits[i + BF_BITS_AHEAD] / 8);
-			states[left] = states[i];
+			for (size_t word = 0; word < width; word++)
+				states[left * width + word] = states[i * width + word];
 			places[left] = places[i];
 			left += bf_bit_is_set(layer->data, bits[i]);
 		}
@@ -88,14 +97,16 @@ bf_test_bits(const BfLayer *layer, const uint64_t *hashes, size_t count, uint8_t
 }
 
 BF_INLINE bool
-bf_test_stored_bits(const BfLayer *layer, uint64_t hash, BfFetch fetch, void *source,
+bf_test_stored_bits(const BfLayer *layer, BfHash hash, BfFetch fetch, void *source,
 					BfNextBit next)
 {
+	uint64_t state[] = {hash.first, hash.second};
+
 	for (int round = 0; round < layer->hashes; round++)
 	{
-		uint64_t bit = next(layer, &hash, round);
+		uint64_t bit = next(layer, state, round);
 
-		if (!bf_bit_is_set(fetch(source, layer->offset + (size_t) (bit / 8), 1),
+		if (!bf_bit_is_set(bf_layer_range(layer, (size_t) (bit / 8), 1, fetch, source),
 						   bit % 8))
 			return false;
 	}
@@ -103,10 +114,12 @@ bf_test_stored_bits(const BfLayer *layer, uint64_t hash, BfFetch fetch, void *so
 }
 
 BF_INLINE int
-bf_list_bits(const BfLayer *layer, uint64_t hash, uint64_t *bits, BfNextBit next)
+bf_list_bits(const BfLayer *layer, BfHash hash, uint64_t *bits, BfNextBit next)
 {
+	uint64_t state[] = {hash.first, hash.second};
+
 	for (int round = 0; round < layer->hashes; round++)
-		bits[round] = next(layer, &hash, round);
+		bits[round] = next(layer, state, round);
 	return layer->hashes;
 }
 

@@ -31,9 +31,10 @@ bf_add_to_blocks(const BfLayer *layer, const uint64_t *hashes, size_t count,
 }
 
 static void
-blocked_add(const BfLayer *layer, const uint64_t *hashes, size_t count)
+blocked_add(const BfLayer *layer, BfHashes hashes)
 {
-	bf_add_to_blocks(layer, hashes, count, bf_kernel->set_blocks);
+	bf_add_to_blocks(layer, bf_words(hashes, BF_ONE_WORD), hashes.count,
+					 bf_kernel->set_blocks);
 }
 
 /* Only keys that matched every block so far cost another cache miss. */
@@ -70,10 +71,10 @@ bf_probe_blocks(const BfLayer *layer, const uint64_t *hashes, size_t count,
 }
 
 static void
-blocked_probe(const BfLayer *layer, const uint64_t *hashes, size_t count,
-			  uint8_t *found)
+blocked_probe(const BfLayer *layer, BfHashes hashes, uint8_t *found)
 {
-	bf_probe_blocks(layer, hashes, count, found, bf_kernel->test_blocks);
+	bf_probe_blocks(layer, bf_words(hashes, BF_ONE_WORD), hashes.count, found,
+					bf_kernel->test_blocks);
 }
 
 BF_INLINE bool
@@ -97,29 +98,30 @@ probe_blocks(const BfLayer *layer, uint64_t hash, BfFetch fetch, void *source)
 }
 
 static bool
-blocked_probe_one(const BfLayer *layer, uint64_t hash)
+blocked_probe_one(const BfLayer *layer, BfHash hash)
 {
-	return probe_blocks(layer, hash, NULL, NULL);
+	return probe_blocks(layer, hash.first, NULL, NULL);
 }
 
 static bool
-blocked_probe_stored(const BfLayer *layer, uint64_t hash, BfFetch fetch, void *source)
+blocked_probe_stored(const BfLayer *layer, BfHash hash, BfFetch fetch, void *source)
 {
-	return probe_blocks(layer, hash, fetch, source);
+	return probe_blocks(layer, hash.first, fetch, source);
 }
 
 static int
-blocked_positions(const BfLayer *layer, uint64_t hash, uint64_t *positions)
+blocked_positions(const BfLayer *layer, BfHash hash, uint64_t *positions)
 {
 	int count = 0;
 
-	for (int round = 0; round < layer->blocks; round++, hash = bf_mix(hash))
+	for (int round = 0; round < layer->blocks; round++, hash.first = bf_mix(hash.first))
 	{
 		uint64_t first =
-			(uint64_t) bf_block_of(hash, bf_block_count(layer)) * BF_BLOCK_BITS;
+			(uint64_t) bf_block_of(hash.first, bf_block_count(layer)) * BF_BLOCK_BITS;
 
 		for (unsigned lane = 0; lane < layer->hashes; lane++)
-			positions[count++] = first + bf_bit_in_block(hash, layer->hashes, lane);
+			positions[count++] =
+				first + bf_bit_in_block(hash.first, layer->hashes, lane);
 	}
 	return count;
 }
@@ -159,6 +161,7 @@ blocked_fold(const BfLayer *into, const BfLayer *from, size_t start, size_t leng
 const BfKind bf_blocked_kind = {
 	.code = 1,
 	.name = "blocked",
+	.width = BF_ONE_WORD,
 	.plan = bf_blocked_plan,
 	.valid_shape = blocked_valid_shape,
 	.add = blocked_add,

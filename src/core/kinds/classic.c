@@ -64,37 +64,36 @@ classic_valid_shape(const BfLayer *layer)
 }
 
 static void
-classic_add(const BfLayer *layer, const uint64_t *hashes, size_t count)
+classic_add(const BfLayer *layer, BfHashes hashes)
 {
-	bf_set_bits(layer, hashes, count, next_bit);
+	bf_set_bits(layer, hashes, BF_ONE_WORD, next_bit);
 }
 
 static void
-classic_probe(const BfLayer *layer, const uint64_t *hashes, size_t count,
-			  uint8_t *found)
+classic_probe(const BfLayer *layer, BfHashes hashes, uint8_t *found)
 {
-	bf_test_bits(layer, hashes, count, found, next_bit);
+	bf_test_bits(layer, hashes, BF_ONE_WORD, found, next_bit);
 }
 
 /* No early exit, so that the cache misses overlap. */
 static bool
-classic_probe_one(const BfLayer *layer, uint64_t hash)
+classic_probe_one(const BfLayer *layer, BfHash hash)
 {
 	bool found = true;
 
 	for (int round = 0; round < layer->hashes; round++)
-		found &= bf_bit_is_set(layer->data, next_bit(layer, &hash, round));
+		found &= bf_bit_is_set(layer->data, next_bit(layer, &hash.first, round));
 	return found;
 }
 
 static bool
-classic_probe_stored(const BfLayer *layer, uint64_t hash, BfFetch fetch, void *source)
+classic_probe_stored(const BfLayer *layer, BfHash hash, BfFetch fetch, void *source)
 {
 	return bf_test_stored_bits(layer, hash, fetch, source, next_bit);
 }
 
 static int
-classic_positions(const BfLayer *layer, uint64_t hash, uint64_t *positions)
+classic_positions(const BfLayer *layer, BfHash hash, uint64_t *positions)
 {
 	return bf_list_bits(layer, hash, positions, next_bit);
 }
@@ -133,6 +132,7 @@ classic_fold(const BfLayer *into, const BfLayer *from, size_t start, size_t leng
 const BfKind bf_classic_kind = {
 	.code = 2,
 	.name = "classic",
+	.width = BF_ONE_WORD,
 	.plan = classic_plan,
 	.valid_shape = classic_valid_shape,
 	.add = classic_add,

@@ -125,35 +125,37 @@ test_blocks(const BfLayer *layer, const uint64_t *hashes, size_t count, uint8_t 
 }
 
 static void
-counting_add(const BfLayer *layer, const uint64_t *hashes, size_t count)
+counting_add(const BfLayer *layer, BfHashes hashes)
 {
-	bf_add_to_blocks(layer, hashes, count, count_up);
+	bf_add_to_blocks(layer, bf_words(hashes, BF_ONE_WORD), hashes.count, count_up);
 }
 
 static void
-counting_probe(const BfLayer *layer, const uint64_t *hashes, size_t count,
-			   uint8_t *found)
+counting_probe(const BfLayer *layer, BfHashes hashes, uint8_t *found)
 {
-	bf_probe_blocks(layer, hashes, count, found, test_blocks);
+	bf_probe_blocks(layer, bf_words(hashes, BF_ONE_WORD), hashes.count, found,
+					test_blocks);
 }
 
 /* Few absent keys get past two blocks. */
 static void
-counting_prefetch(const BfLayer *layer, const uint64_t *hashes, size_t count)
+counting_prefetch(const BfLayer *layer, BfHashes hashes)
 {
-	for (size_t i = 0; i < count; i++)
+	const uint64_t *words = bf_words(hashes, BF_ONE_WORD);
+
+	for (size_t i = 0; i < hashes.count; i++)
 	{
-		__builtin_prefetch(layer->data + block_offset(layer, hashes[i]));
+		__builtin_prefetch(layer->data + block_offset(layer, words[i]));
 		if (layer->blocks > 1)
-			__builtin_prefetch(layer->data + block_offset(layer, bf_mix(hashes[i])));
+			__builtin_prefetch(layer->data + block_offset(layer, bf_mix(words[i])));
 	}
 }
 
 static bool
-counting_probe_one(const BfLayer *layer, uint64_t hash)
+counting_probe_one(const BfLayer *layer, BfHash hash)
 {
-	for (int round = 0; round < layer->blocks; round++, hash = bf_mix(hash))
-		if (!block_matches(layer->data + block_offset(layer, hash), hash))
+	for (int round = 0; round < layer->blocks; round++, hash.first = bf_mix(hash.first))
+		if (!block_matches(layer->data + block_offset(layer, hash.first), hash.first))
 			return false;
 	return true;
 }
@@ -176,20 +178,20 @@ counting_count(const BfLayer *layer, uint64_t hash, BfFetch fetch, void *source)
 }
 
 static bool
-counting_probe_stored(const BfLayer *layer, uint64_t hash, BfFetch fetch, void *source)
+counting_probe_stored(const BfLayer *layer, BfHash hash, BfFetch fetch, void *source)
 {
-	return counting_count(layer, hash, fetch, source) > 0;
+	return counting_count(layer, hash.first, fetch, source) > 0;
 }
 
 static int
-counting_positions(const BfLayer *layer, uint64_t hash, uint64_t *positions)
+counting_positions(const BfLayer *layer, BfHash hash, uint64_t *positions)
 {
 	int count = 0;
 
-	for (int round = 0; round < layer->blocks; round++, hash = bf_mix(hash))
+	for (int round = 0; round < layer->blocks; round++, hash.first = bf_mix(hash.first))
 		for (unsigned lane = 0; lane < LANES; lane++)
-			positions[count++] =
-				(uint64_t) block_offset(layer, hash) * 8 + counter_bit(hash, lane);
+			positions[count++] = (uint64_t) block_offset(layer, hash.first) * 8 +
+								 counter_bit(hash.first, lane);
 	return count;
 }
 
@@ -203,7 +205,7 @@ static void
 counting_remove(const BfLayer *layer, uint64_t hash)
 {
 	uint64_t positions[BF_MAX_POSITIONS];
-	int count = counting_positions(layer, hash, positions);
+	int count = counting_positions(layer, bf_one_word(hash), positions);
 
 	for (int i = 0; i < count; i++)
 	{
@@ -268,6 +270,7 @@ counting_fold(const BfLayer *into, const BfLayer *from, size_t start, size_t len
 const BfKind bf_counting_kind = {
 	.code = 3,
 	.name = "counting",
+	.width = BF_ONE_WORD,
 	.most_copies = SATURATED,
 	.plan = counting_plan,
 	.valid_shape = counting_valid_shape,

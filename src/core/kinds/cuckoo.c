@@ -290,13 +290,13 @@ cuckoo_remove(const BfLayer *layer, uint64_t hash)
 }
 
 static void
-cuckoo_probe(const BfLayer *layer, const uint64_t *hashes, size_t count, uint8_t *found)
+cuckoo_probe(const BfLayer *layer, BfHashes hashes, uint8_t *found)
 {
 	const Table table = table_of(layer);
 	Places places;
 
-	find_places(&table, hashes, count, &places);
-	for (size_t i = 0; i < count; i++)
+	find_places(&table, bf_words(hashes, BF_ONE_WORD), hashes.count, &places);
+	for (size_t i = 0; i < hashes.count; i++)
 	{
 		prefetch_place(&table, &places, i + AHEAD);
 		found[i] = (bucket_has(&table, places.buckets[i][0], places.prints[i]) |
@@ -305,13 +305,14 @@ cuckoo_probe(const BfLayer *layer, const uint64_t *hashes, size_t count, uint8_t
 }
 
 static void
-cuckoo_prefetch(const BfLayer *layer, const uint64_t *hashes, size_t count)
+cuckoo_prefetch(const BfLayer *layer, BfHashes hashes)
 {
+	const uint64_t *words = bf_words(hashes, BF_ONE_WORD);
 	const Table table = table_of(layer);
 
-	for (size_t i = 0; i < count; i++)
+	for (size_t i = 0; i < hashes.count; i++)
 	{
-		Entry entry = entry_of(&table, hashes[i]);
+		Entry entry = entry_of(&table, words[i]);
 
 		prefetch_bucket(&table, entry.bucket);
 		prefetch_bucket(&table, other_bucket(&table, entry));
@@ -319,10 +320,10 @@ cuckoo_prefetch(const BfLayer *layer, const uint64_t *hashes, size_t count)
 }
 
 static bool
-cuckoo_probe_one(const BfLayer *layer, uint64_t hash)
+cuckoo_probe_one(const BfLayer *layer, BfHash hash)
 {
 	const Table table = table_of(layer);
-	Entry entry = entry_of(&table, hash);
+	Entry entry = entry_of(&table, hash.first);
 
 	return (bucket_has(&table, entry.bucket, entry.print) |
 			bucket_has(&table, other_bucket(&table, entry), entry.print)) != 0;
@@ -348,16 +349,16 @@ cuckoo_count(const BfLayer *layer, uint64_t hash, BfFetch fetch, void *source)
 }
 
 static bool
-cuckoo_probe_stored(const BfLayer *layer, uint64_t hash, BfFetch fetch, void *source)
+cuckoo_probe_stored(const BfLayer *layer, BfHash hash, BfFetch fetch, void *source)
 {
-	return cuckoo_count(layer, hash, fetch, source) > 0;
+	return cuckoo_count(layer, hash.first, fetch, source) > 0;
 }
 
 static int
-cuckoo_positions(const BfLayer *layer, uint64_t hash, uint64_t *positions)
+cuckoo_positions(const BfLayer *layer, BfHash hash, uint64_t *positions)
 {
 	const Table table = table_of(layer);
-	Entry entry = entry_of(&table, hash);
+	Entry entry = entry_of(&table, hash.first);
 
 	for (unsigned slot = 0; slot < SLOTS; slot++)
 	{
@@ -534,6 +535,7 @@ cuckoo_retain(const BfLayer *into, const BfLayer *from, const BfHost *host)
 const BfKind bf_cuckoo_kind = {
 	.code = 4,
 	.name = "cuckoo",
+	.width = BF_ONE_WORD,
 	.most_copies = 2 * SLOTS,
 	.plan = cuckoo_plan,
 	.refine = cuckoo_refine,

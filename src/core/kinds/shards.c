@@ -42,7 +42,8 @@ make_room(const Pass *pass, Shard *shard)
 {
 	uint64_t *larger;
 
-	shard->count = bf_drop_repeats(shard->hashes, shard->count, 1, pass->host);
+	shard->count =
+		bf_drop_repeats(shard->hashes, shard->count, BF_ONE_WORD, 1, pass->host);
 	if (shard->count < shard->size - shard->size / 8)
 		return;
 	larger = pass->host->alloc(pass->host->context, 2 * shard->size * sizeof(uint64_t));
@@ -83,22 +84,21 @@ run_pass(const Pass *pass, const BfHashSource *source, BfShardVisitor visit,
 		 void *state)
 {
 	bool going = true;
-	const uint64_t *hashes;
-	size_t count;
+	BfHashes hashes;
 
 	for (uint32_t i = 0; i < pass->count; i++)
 		pass->shards[i] =
 			(Shard){.hashes = pass->parts + i * pass->part, .size = pass->part};
 	source->rewind(source->state);
-	while ((count = source->next(source->state, &hashes)) > 0)
-		sort_batch(pass, hashes, count);
+	while ((hashes = source->next(source->state)).count > 0)
+		sort_batch(pass, bf_words(hashes, BF_ONE_WORD), hashes.count);
 	for (uint32_t i = 0; i < pass->count; i++)
 	{
 		Shard *shard = &pass->shards[i];
 
-		going =
-			going && visit(state, shard->hashes,
-						   bf_drop_repeats(shard->hashes, shard->count, 1, pass->host));
+		going = going && visit(state, shard->hashes,
+							   bf_drop_repeats(shard->hashes, shard->count, BF_ONE_WORD,
+											   1, pass->host));
 		release_shard(pass, shard);
 	}
 	return going;

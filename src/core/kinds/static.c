@@ -340,15 +340,15 @@ probe_key(const BfLayer *layer, uint64_t hash, BfFetch fetch, void *source)
 }
 
 static bool
-static_probe_one(const BfLayer *layer, uint64_t hash)
+static_probe_one(const BfLayer *layer, BfHash hash)
 {
-	return probe_key(layer, hash, NULL, NULL);
+	return probe_key(layer, hash.first, NULL, NULL);
 }
 
 static bool
-static_probe_stored(const BfLayer *layer, uint64_t hash, BfFetch fetch, void *source)
+static_probe_stored(const BfLayer *layer, BfHash hash, BfFetch fetch, void *source)
 {
-	return probe_key(layer, hash, fetch, source);
+	return probe_key(layer, hash.first, fetch, source);
 }
 
 BF_INLINE void
@@ -362,31 +362,34 @@ prefetch_window(const BfLayer *layer, const Window *window)
 }
 
 static void
-static_prefetch(const BfLayer *layer, const uint64_t *hashes, size_t count)
+static_prefetch(const BfLayer *layer, BfHashes hashes)
 {
-	for (size_t i = 0; i < count; i++)
+	const uint64_t *words = bf_words(hashes, BF_ONE_WORD);
+
+	for (size_t i = 0; i < hashes.count; i++)
 	{
-		Window window = window_of(layer, hashes[i], NULL, NULL);
+		Window window = window_of(layer, words[i], NULL, NULL);
 
 		prefetch_window(layer, &window);
 	}
 }
 
 static void
-static_probe(const BfLayer *layer, const uint64_t *hashes, size_t count, uint8_t *found)
+static_probe(const BfLayer *layer, BfHashes hashes, uint8_t *found)
 {
+	const uint64_t *words = bf_words(hashes, BF_ONE_WORD);
 	Window windows[AHEAD];
 
-	for (size_t i = 0; i < count + AHEAD; i++)
+	for (size_t i = 0; i < hashes.count + AHEAD; i++)
 	{
 		Window *window = &windows[i % AHEAD];
 
 		if (i >= AHEAD)
 			found[i - AHEAD] = window_matches(window, layer->data + window->offset,
-											  layer->hashes, hashes[i - AHEAD]);
-		if (i < count)
+											  layer->hashes, words[i - AHEAD]);
+		if (i < hashes.count)
 		{
-			*window = window_of(layer, hashes[i], NULL, NULL);
+			*window = window_of(layer, words[i], NULL, NULL);
 			prefetch_window(layer, window);
 		}
 	}
@@ -394,9 +397,9 @@ static_probe(const BfLayer *layer, const uint64_t *hashes, size_t count, uint8_t
 
 /* For each bit of the fingerprint, that bit of the key's first slot. */
 static int
-static_positions(const BfLayer *layer, uint64_t hash, uint64_t *positions)
+static_positions(const BfLayer *layer, BfHash hash, uint64_t *positions)
 {
-	Window window = window_of(layer, hash, NULL, NULL);
+	Window window = window_of(layer, hash.first, NULL, NULL);
 
 	if (window.length == 0)
 		return 0;
@@ -434,6 +437,7 @@ static_absorb(const BfLayer *into, const BfLayer *from, const BfHost *host)
 const BfKind bf_static_kind = {
 	.code = 5,
 	.name = "static",
+	.width = BF_ONE_WORD,
 	.plan = static_plan,
 	.valid_shape = static_valid_shape,
 	.build = static_build,

@@ -123,14 +123,14 @@ static void
 probe_in_batches(const ProbeSite *site, const BfFilters *filters, BfKeyArray *keys,
 				 uint8_t *found)
 {
-	uint64_t hashes[BF_BATCH];
+	BfHashBuffer buffer;
 
 	while (keys->left > 0)
 	{
-		size_t count = bf_key_array_next(keys, site->bound->reader, hashes);
+		BfHashes hashes = bf_key_array_next(keys, site->bound->reader, &buffer);
 
-		probe_filters(filters, hashes, count, found);
-		found += count;
+		probe_filters(filters, bf_words(hashes, BF_ONE_WORD), hashes.count, found);
+		found += hashes.count;
 	}
 }
 

@@ -7,6 +7,7 @@
 #include "core/exchange/exchange.h"
 #include "key/key.h"
 #include "type/agg/agg.h"
+#include "type/agg/node.h"
 
 #include "executor/executor.h"
 #include "optimizer/clauses.h"
@@ -18,9 +19,7 @@
 #define FIRST_OPTION_ARG 2
 #define MAX_OPTIONS 3
 
-/* From this many on, a part's hashes take no more space than the whole filter. */
-#define MANY_PARTS 7
-
+/* One call of bloom_agg in a query. */
 typedef struct AggSite
 {
 	BfKeyReader *reader; /* NULL until the first key */
@@ -38,62 +37,6 @@ bf_agg_context(FunctionCallInfo fcinfo)
 	if (!AggCheckCallContext(fcinfo, &context))
 		elog(ERROR, "aggregate support function called in non-aggregate context");
 	return context;
-}
-
-/*
- * How many plans the target is appended to, itself included, on its way up to the
- * next aggregate: `parts` so far.  0 if it is not in this plan.
- */
-static int
-count_parts(const Plan *plan, const Plan *target, int parts)
-{
-	const List *members = NIL;
-	ListCell *cell;
-	int found = 0;
-
-	if (plan == NULL || plan == target)
-		return plan == NULL ? 0 : parts;
-	if (IsA(plan, SubqueryScan))
-		return count_parts(((const SubqueryScan *) plan)->subplan, target, parts);
-	if (IsA(plan, Agg))
-		parts = 1;
-	else if (IsA(plan, Append))
-		members = ((const Append *) plan)->appendplans;
-	else if (IsA(plan, MergeAppend))
-		members = ((const MergeAppend *) plan)->mergeplans;
-	foreach(cell, members)
-		found += count_parts(lfirst(cell), target, parts + list_length(members) - 1);
-	return found + count_parts(plan->lefttree, target, parts) +
-		   count_parts(plan->righttree, target, parts);
-}
-
-/* Partitionwise aggregation has a partial aggregate for each partition. */
-static bool
-is_one_of_many_parts(const PlanState *node)
-{
-	const PlannedStmt *statement = node->state->es_plannedstmt;
-	int parts = count_parts(statement->planTree, node->plan, 1);
-	ListCell *cell;
-
-	foreach(cell, statement->subplans)
-		parts += count_parts(lfirst(cell), node->plan, 1);
-	return parts >= MANY_PARTS;
-}
-
-void
-bf_agg_setup_init(BfAggSetup *setup, FunctionCallInfo fcinfo)
-{
-	*setup = (BfAggSetup){.context = fcinfo->flinfo->fn_mcxt,
-						  .spool.estate = ((PlanState *) fcinfo->context)->state};
-	if (IsA(fcinfo->context, AggState))
-	{
-		const AggState *node = (AggState *) fcinfo->context;
-
-		setup->many_groups =
-			node->aggstrategy == AGG_HASHED || node->aggstrategy == AGG_MIXED;
-		setup->partial = DO_AGGSPLIT_SKIPFINAL(node->aggsplit);
-		setup->many_parts = setup->partial && is_one_of_many_parts(&node->ss.ps);
-	}
 }
 
 static Expr *
@@ -139,7 +82,7 @@ create_site(FunctionCallInfo fcinfo)
 			errdetail("The key and the kind have different collations."),
 			errhint("Write the kind as a constant."));
 	site->key_type = static_key_type(site->key.type, site->key.collation);
-	bf_agg_setup_init(&site->setup, fcinfo);
+	site->setup = bf_agg_setup_of(fcinfo);
 	for (int i = 0; i < PG_NARGS() - FIRST_OPTION_ARG; i++)
 		site->options_vary |=
 			call == NULL || !is_same_for_all_rows(option_expression(call, i));
@@ -168,7 +111,7 @@ start_group(FunctionCallInfo fcinfo)
 	state = bf_agg_state_create(&site->setup, context, &options);
 	state->key_type = site->key_type;
 	state->has_rows = true;
-	if (options.kind->exchange != NULL)
+	if (bf_has_encoded_keys(options.kind))
 	{
 		const BfBoundKey *bound;
 		BfKeyType unknown;
@@ -204,12 +147,9 @@ check_row_options(FunctionCallInfo fcinfo, const BfAggState *state)
 }
 
 static pg_noinline void
-add_digest(BfAggState *state, Datum key)
+add_encoded_key(BfAggState *state, Datum key)
 {
-	const uint64_t *digest = bf_hash_as_digest(bf_hash_key(state->encoder, key));
-
-	for (int i = 0; i < BF_DIGEST_WORDS; i++)
-		bf_agg_state_add(state, digest[i]);
+	bf_agg_state_add(state, bf_read_hash(state->encoder, key), BF_TWO_WORDS);
 }
 
 BF_SQL_FUNCTION(bf_sql_agg_step);
@@ -225,12 +165,14 @@ bf_sql_agg_step(PG_FUNCTION_ARGS)
 	if (unlikely(PG_ARGISNULL(KEY_ARG)))
 		PG_RETURN_POINTER(state);
 	if (unlikely(state->encoder != NULL))
-		add_digest(state, PG_GETARG_DATUM(KEY_ARG));
+		add_encoded_key(state, PG_GETARG_DATUM(KEY_ARG));
 	else
 	{
 		if (unlikely(site->reader == NULL || state->key_type == NULL))
 			bind_key(site, state, PG_GETARG_DATUM(KEY_ARG));
-		bf_agg_state_add(state, bf_hash_key(site->reader, PG_GETARG_DATUM(KEY_ARG)));
+		bf_agg_state_add(
+			state, bf_one_word(bf_hash_key(site->reader, PG_GETARG_DATUM(KEY_ARG))),
+			BF_ONE_WORD);
 	}
 	PG_RETURN_POINTER(state);
 }
@@ -257,7 +199,7 @@ bf_agg_empty_state(FunctionCallInfo fcinfo, Aggref *call, Oid key_type, Oid coll
 	setup->context = CurrentMemoryContext;
 	state = bf_agg_state_create(setup, CurrentMemoryContext, &options);
 	state->key_type = static_key_type(key_type, collation);
-	if (options.kind->exchange != NULL)
+	if (bf_has_encoded_keys(options.kind))
 	{
 		BfKeyType *encoded = palloc(sizeof(BfKeyType));
 

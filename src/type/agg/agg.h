@@ -1,6 +1,11 @@
 /*
  * agg.h
  *		What the support functions of bloom_agg share.
+ *
+ * bloom_agg builds a filter from a column.  For each row, agg.c hashes the key and adds
+ * the hash to its group's state (state.h).  At the end the state becomes a filter.  In
+ *a parallel or partitionwise plan each part has its own state, and parallel.c sends
+ *those to the process that combines them.
  */
 #ifndef BF_AGG_H
 #define BF_AGG_H
@@ -10,8 +15,6 @@
 
 /* The memory context for states, or an error outside an aggregate. */
 extern MemoryContext bf_agg_context(FunctionCallInfo fcinfo);
-
-extern void bf_agg_setup_init(BfAggSetup *setup, FunctionCallInfo fcinfo);
 
 /*
  * The state of a group with no rows, in the current memory context.  Without

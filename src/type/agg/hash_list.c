@@ -1,227 +1,125 @@
 /*
  * hash_list.c
  *		The hashes that an aggregate keeps for one group, spilling past work_mem.
- *
- * The executor's hash aggregation spills only groups that it has not begun, so
- * the groups here share one allowance and one file.
  */
 #include "postgres.h"
 
 #include "core/distinct.h"
-#include "core/exchange/exchange.h"
 #include "pg/memory.h"
 #include "type/agg/hash_list.h"
 
-#include "commands/tablespace.h"
-#include "executor/executor.h"
 #include "miscadmin.h"
 #include "utils/memutils.h"
-#include "utils/wait_event.h"
 
+/* The size of a new array.  This and the next two are in words. */
 #define FIRST_SIZE 4
 
-/* A list this long counts against work_mem, may spill, and is checked for repeats. */
+/* An array this large counts against work_mem, may spill, and is checked for repeats.
+ */
 #define LONG_SIZE 256
 
-/* More would gain nothing, and make single steps slow to cancel. */
+/* A larger array would gain nothing, and make single steps slow to cancel. */
 #define MAX_SIZE (8 * 1024 * 1024)
 
-/* Hashes per read, which stay in cache until they are used. */
-#define READ_SIZE 16384
+/* So much is read from the file at a time, and stays in cache until it is used. */
+#define READ_BYTES ((Size) 128 * 1024)
 
+/* The size of the sample from which the number of distinct hashes is estimated. */
 #define REPEATS_SAMPLE 64
 
-typedef struct Extent
+static Size
+bytes_per_hash(const BfHashList *list)
 {
-	off_t offset;
-	uint64 count;
-} Extent;
-
-typedef struct BfLongList
-{
-	MemoryContextCallback callback;
-	BfSpool *spool;
-	Size buffered;
-	uint64 spilled;
-	Extent *extents;
-	int extent_count;
-	int extent_slots;
-} BfLongList;
+	return list->kind->width * sizeof(uint64_t);
+}
 
 void
-bf_hash_list_init(BfHashList *list, BfSpool *spool, MemoryContext context)
+bf_hash_list_init(BfHashList *list, const BfKind *kind, BfSpillSpace *space,
+				  MemoryContext context)
 {
-	*list = (BfHashList){.hashes =
-							 MemoryContextAlloc(context, FIRST_SIZE * sizeof(uint64_t)),
-						 .size = FIRST_SIZE,
-						 .spool = spool};
-}
-
-/* With no long list left, nothing in the file is needed, and its space is reused. */
-static void
-leave_spool(void *arg)
-{
-	BfLongList *long_list = arg;
-	BfSpool *spool = long_list->spool;
-
-	if (spool == NULL)
-		return;
-	spool->buffered -= long_list->buffered;
-	if (--spool->long_lists == 0)
-		spool->file_end = 0;
-	long_list->spool = NULL;
-}
-
-static void
-join_spool(BfHashList *list)
-{
-	MemoryContext context = GetMemoryChunkContext(list->hashes);
-	BfLongList *long_list = MemoryContextAllocZero(context, sizeof(BfLongList));
-
-	long_list->spool = list->spool;
-	long_list->extent_slots = 1;
-	long_list->extents = MemoryContextAlloc(context, sizeof(Extent));
-	long_list->callback =
-		(MemoryContextCallback){.func = leave_spool, .arg = long_list};
-	MemoryContextRegisterResetCallback(context, &long_list->callback);
-	list->spool->long_lists++;
-	list->long_list = long_list;
+	*list = (BfHashList){.kind = kind, .space = space};
+	list->array.words = MemoryContextAlloc(context, FIRST_SIZE * sizeof(uint64_t));
+	list->array.size = FIRST_SIZE;
 }
 
 void
 bf_hash_list_free(BfHashList *list)
 {
-	if (list->long_list != NULL)
-		leave_spool(list->long_list);
-	pfree(list->hashes);
+	if (list->spill != NULL)
+		bf_spill_close(list->spill);
+	pfree(list->array.words);
 }
 
+/* Dropping repeats takes a full pass, so a small sample first says if it would pay. */
 static void
-close_file(Datum spool)
-{
-	FileClose(((BfSpool *) DatumGetPointer(spool))->file);
-}
-
-/*
- * An expression context of our own is shut down when the query ends, and not on
- * an error, when the resource owner closes the file.
- */
-static void
-open_file(BfSpool *spool)
-{
-	PrepareTempTablespaces();
-	spool->file = OpenTemporaryFile(false);
-	RegisterExprContextCallback(CreateExprContext(spool->estate), close_file,
-								PointerGetDatum(spool));
-}
-
-static void
-record_extent(BfLongList *long_list, off_t offset, uint64 count)
-{
-	Extent *last = &long_list->extents[Max(long_list->extent_count - 1, 0)];
-
-	long_list->spilled += count;
-	if (long_list->extent_count > 0 &&
-		last->offset + (off_t) (last->count * sizeof(uint64_t)) == offset)
-	{
-		last->count += count;
-		return;
-	}
-	if (long_list->extent_count == long_list->extent_slots)
-	{
-		long_list->extent_slots *= 2;
-		long_list->extents =
-			repalloc(long_list->extents, long_list->extent_slots * sizeof(Extent));
-	}
-	long_list->extents[long_list->extent_count++] = (Extent){offset, count};
-}
-
-static void
-spill(BfHashList *list)
-{
-	BfSpool *spool = list->spool;
-	int bytes = (int) (list->count * sizeof(uint64_t));
-
-	if (spool->file == 0)
-		open_file(spool);
-	if (FileWrite(spool->file, (char *) list->hashes, bytes, spool->file_end,
-				  WAIT_EVENT_BUFFILE_WRITE) != bytes)
-		ereport(
-			ERROR, errcode_for_file_access(),
-			errmsg("could not write to file \"%s\": %m", FilePathName(spool->file)));
-	record_extent(list->long_list, spool->file_end, list->count);
-	spool->file_end += bytes;
-	list->count = 0;
-}
-
-/* A small sample says whether the full pass would pay. */
-static void
-drop_repeats_if_many(BfHashList *list, const BfKind *kind)
+drop_repeats_if_many(BfHashList *list)
 {
 	BfHost host = bf_host(CurrentMemoryContext);
-	unsigned copies = kind->exchange ? BF_DIGEST_WORDS : bf_copies_that_matter(kind);
+	BfHashes hashes = bf_hash_array_contents(&list->array, list->kind->width);
+	unsigned copies = bf_copies_that_matter(list->kind);
 	BfDistinct sample;
 
 	bf_distinct_init(&sample, REPEATS_SAMPLE, &host);
-	(kind->exchange ? bf_distinct_add_digests : bf_distinct_add)(&sample, list->hashes,
-																 list->count);
+	bf_distinct_add_hashes(&sample, hashes);
 	bf_distinct_release(&sample);
-	if (bf_distinct_count(&sample) * copies <= list->count / 2)
-		list->count =
-			(uint32) (kind->exchange
-						  ? bf_drop_repeated_digests(list->hashes, list->count, &host)
-						  : bf_drop_repeats(list->hashes, list->count, copies, &host));
+	if (bf_distinct_count(&sample) * copies <= hashes.count / 2)
+		list->array.used =
+			hashes.width * (uint32) bf_drop_repeats(list->array.words, hashes.count,
+													hashes.width, copies, &host);
 }
 
 void
-bf_hash_list_make_room(BfHashList *list, const BfKind *kind)
+bf_hash_list_make_room(BfHashList *list)
 {
-	BfSpool *spool = list->spool;
-	Size bytes = list->size * sizeof(uint64_t);
+	BfHashArray *array = &list->array;
+	Size bytes = array->size * sizeof(uint64_t);
 
-	if (list->size >= LONG_SIZE)
+	Assert(array->used == array->size);
+	if (array->size >= LONG_SIZE)
 	{
-		if (list->long_list == NULL)
-			join_spool(list);
-		drop_repeats_if_many(list, kind);
-		if (list->count <= list->size / 2)
+		if (list->spill == NULL)
+			list->spill =
+				bf_spill_open(list->space, GetMemoryChunkContext(array->words));
+		drop_repeats_if_many(list);
+		if (array->used <= array->size / 2)
 			return;
-		if (list->size >= MAX_SIZE || spool->buffered + bytes > (Size) work_mem * 1024)
+		if (array->size >= MAX_SIZE || !bf_spill_reserve(list->spill, bytes))
 		{
-			spill(list);
+			bf_spill_write(list->spill, array->words, array->used * sizeof(uint64_t));
+			array->used = 0;
 			return;
 		}
-		spool->buffered += bytes;
-		list->long_list->buffered += bytes;
 	}
-	list->hashes = repalloc(list->hashes, 2 * bytes);
-	list->size *= 2;
+	array->words = repalloc(array->words, 2 * bytes);
+	array->size *= 2;
 }
 
 void
-bf_hash_list_add_many(BfHashList *list, const void *hashes, size_t count,
-					  const BfKind *kind)
+bf_hash_list_append(BfHashList *list, const void *hashes, Size bytes)
 {
+	BfHashArray *array = &list->array;
 	const char *next = hashes;
 
-	while (count > 0)
+	Assert(bytes % bytes_per_hash(list) == 0);
+	while (bytes > 0)
 	{
-		size_t taken = Min(count, list->size - list->count);
+		Size taken = Min(bytes, (array->size - array->used) * sizeof(uint64_t));
 
-		memcpy(list->hashes + list->count, next, taken * sizeof(uint64_t));
-		list->count += taken;
-		next += taken * sizeof(uint64_t);
-		count -= taken;
-		if (list->count == list->size)
-			bf_hash_list_make_room(list, kind);
+		memcpy(array->words + array->used, next, taken);
+		array->used += taken / sizeof(uint64_t);
+		next += taken;
+		bytes -= taken;
+		if (array->used == array->size)
+			bf_hash_list_make_room(list);
 		CHECK_FOR_INTERRUPTS();
 	}
 }
 
 uint64
-bf_hash_list_length(const BfHashList *list)
+bf_hash_list_bytes(const BfHashList *list)
 {
-	return list->count + (list->long_list ? list->long_list->spilled : 0);
+	return list->array.used * sizeof(uint64_t) +
+		   (list->spill ? bf_spill_bytes(list->spill) : 0);
 }
 
 static void
@@ -229,66 +127,49 @@ rewind_scan(void *state)
 {
 	BfHashListScan *scan = state;
 
-	scan->extent = 0;
-	scan->position = 0;
-	scan->next = scan->list->hashes;
-	scan->left = scan->list->count;
+	scan->position = (BfSpillPosition){0};
+	scan->unread = bf_hash_array_contents(&scan->list->array, scan->list->kind->width);
 }
 
 static void
-read_more(BfHashListScan *scan, const Extent *extent)
+read_more(BfHashListScan *scan)
 {
-	File file = scan->list->spool->file;
-	size_t count = Min(extent->count - scan->position, READ_SIZE);
-	int bytes = (int) (count * sizeof(uint64_t));
-	ssize_t got;
+	const BfHashList *list = scan->list;
+	Size bytes;
 
 	if (scan->buffer == NULL)
-		scan->buffer = palloc(READ_SIZE * sizeof(uint64_t));
-	got = FileRead(file, (char *) scan->buffer, bytes,
-				   extent->offset + (off_t) (scan->position * sizeof(uint64_t)),
-				   WAIT_EVENT_BUFFILE_READ);
-	if (got < 0)
-		ereport(ERROR, errcode_for_file_access(),
-				errmsg("could not read file \"%s\": %m", FilePathName(file)));
-	if (got != bytes)
-		ereport(ERROR, errcode(ERRCODE_DATA_CORRUPTED),
-				errmsg("could not read file \"%s\": read %d of %d", FilePathName(file),
-					   (int) got, bytes));
-	scan->next = scan->buffer;
-	scan->left = count;
-	scan->position += count;
-	if (scan->position == extent->count)
-	{
-		scan->extent++;
-		scan->position = 0;
-	}
+		scan->buffer = palloc(READ_BYTES);
+	bytes = bf_spill_read(list->spill, &scan->position, scan->buffer, READ_BYTES);
+	Assert(bytes % bytes_per_hash(list) == 0);
+	scan->unread =
+		bf_hashes(scan->buffer, bytes / bytes_per_hash(list), list->kind->width);
 }
 
-static size_t
-next_hashes(void *state, const uint64_t **hashes)
+static BfHashes
+next_hashes(void *state)
 {
 	BfHashListScan *scan = state;
-	const BfLongList *long_list = scan->list->long_list;
-	size_t count;
+	const BfSpill *spill = scan->list->spill;
+	BfHashes batch;
 
 	CHECK_FOR_INTERRUPTS();
-	if (scan->left == 0 && long_list != NULL && scan->extent < long_list->extent_count)
-		read_more(scan, &long_list->extents[scan->extent]);
-	count = Min(scan->left, BF_BATCH);
-	*hashes = scan->next;
-	scan->next += count;
-	scan->left -= count;
-	return count;
+	if (scan->unread.count == 0 && spill != NULL && bf_spill_bytes(spill) > 0)
+		read_more(scan);
+	batch = scan->unread;
+	batch.count = Min(batch.count, BF_BATCH);
+	scan->unread.words += (size_t) batch.count * batch.width;
+	scan->unread.count -= batch.count;
+	return batch;
 }
 
 const BfHashSource *
 bf_hash_list_scan(BfHashListScan *scan, const BfHashList *list)
 {
-	scan->source = (BfHashSource){.count = bf_hash_list_length(list),
-								  .rewind = rewind_scan,
-								  .next = next_hashes,
-								  .state = scan};
+	scan->source =
+		(BfHashSource){.count = bf_hash_list_bytes(list) / bytes_per_hash(list),
+					   .rewind = rewind_scan,
+					   .next = next_hashes,
+					   .state = scan};
 	scan->list = list;
 	scan->buffer = NULL;
 	rewind_scan(scan);

@@ -2,34 +2,30 @@
  * hash_list.h
  *		The hashes that an aggregate keeps for one group, spilling past work_mem.
  *
- * For another system's kind it holds digests, and counts their words.  Every size is
- *even.
+ * New hashes go into an array.  When that is full, the list drops repeats if there are
+ * many, or else doubles the array, or else moves its hashes to a temporary file.  A
+ *scan gives the hashes in the array and then those in the file.
  */
 #ifndef BF_HASH_LIST_H
 #define BF_HASH_LIST_H
 
 #include "core/self_size.h"
+#include "type/agg/spill.h"
 
-#include "nodes/execnodes.h"
-#include "storage/fd.h"
-
-/* What all groups of one aggregate share: work_mem and a temporary file. */
-typedef struct BfSpool
+/* Hashes of one width, in memory.  Its size is even, so that they fill it exactly. */
+typedef struct BfHashArray
 {
-	EState *estate;
-	Size buffered; /* bytes that the long lists hold in memory */
-	int long_lists;
-	File file; /* 0 until needed */
-	off_t file_end;
-} BfSpool;
+	uint64_t *words;
+	uint32 used; /* words, as is size */
+	uint32 size;
+} BfHashArray;
 
 typedef struct BfHashList
 {
-	uint64_t *hashes;
-	uint32 count;
-	uint32 size;
-	BfSpool *spool;
-	struct BfLongList *long_list; /* NULL while it is short */
+	BfHashArray array;
+	const BfKind *kind; /* gives the width, and says which repeats matter */
+	BfSpillSpace *space;
+	BfSpill *spill; /* NULL while the list is short */
 } BfHashList;
 
 /* Reads a list from the start.  The list must not change meanwhile. */
@@ -37,25 +33,43 @@ typedef struct BfHashListScan
 {
 	BfHashSource source;
 	const BfHashList *list;
-	int extent;
-	uint64 position; /* in the extent */
-	uint64_t *buffer;
-	const uint64_t *next;
-	size_t left;
+	BfSpillPosition position;
+	uint64_t *buffer; /* for what is read from the file */
+	BfHashes unread;  /* of the array, or of the buffer */
 } BfHashListScan;
 
-/* The list lives as long as the context, which must not outlast the spool. */
-extern void bf_hash_list_init(BfHashList *list, BfSpool *spool, MemoryContext context);
+/* Returns whether the array is now full, and so needs room before the next hash. */
+static inline bool
+bf_hash_array_add(BfHashArray *array, BfHash hash, BfWidth width)
+{
+	Assert(array->used % width == 0 && array->used + width <= array->size);
+	array->words[array->used++] = hash.first;
+	if (width == BF_TWO_WORDS)
+		array->words[array->used++] = hash.second;
+	return array->used == array->size;
+}
+
+static inline BfHashes
+bf_hash_array_contents(const BfHashArray *array, BfWidth width)
+{
+	Assert(array->used % width == 0);
+	return bf_hashes(array->words, array->used / width, width);
+}
+
+/* The list lives as long as the context, which must not outlast the space. */
+extern void bf_hash_list_init(BfHashList *list, const BfKind *kind, BfSpillSpace *space,
+							  MemoryContext context);
 extern void bf_hash_list_free(BfHashList *list);
 
-/* Grows, spills, or drops the repeats that do not matter to the kind. */
-extern void bf_hash_list_make_room(BfHashList *list, const BfKind *kind);
+/* Call when the list's array is full. */
+extern void bf_hash_list_make_room(BfHashList *list);
 
-/* The hashes may be unaligned. */
-extern void bf_hash_list_add_many(BfHashList *list, const void *hashes, size_t count,
-								  const BfKind *kind);
+/* Adds hashes of the list's width that lie end to end, and may be unaligned. */
+extern void bf_hash_list_append(BfHashList *list, const void *hashes, Size bytes);
 
-extern uint64 bf_hash_list_length(const BfHashList *list);
+/* The size of all the hashes, with those in the file. */
+extern uint64 bf_hash_list_bytes(const BfHashList *list);
+
 extern const BfHashSource *bf_hash_list_scan(BfHashListScan *scan,
 											 const BfHashList *list);
 

@@ -7,12 +7,12 @@
 #include "core/format.h"
 #include "key/key.h"
 #include "type/agg/agg.h"
+#include "type/agg/node.h"
 #include "type/value.h"
 
-#include "executor/nodeAgg.h"
 #include "utils/memutils.h"
 
-/* Left, in the tuple that carries the states, for its other columns. */
+/* A row holds at most 1 GB.  The states in it leave this much for its other columns. */
 #define TUPLE_RESERVE ((Size) 16 * 1024 * 1024)
 
 /* A serialised state is this, the key type, the filter's image, then the hashes. */
@@ -32,25 +32,6 @@ typedef struct CombineSite
 	BfKeyType key_type;
 } CombineSite;
 
-/* The server tells other support functions which call they serve, but not this one. */
-static Aggref *
-find_call(FunctionCallInfo fcinfo, int *calls_like_it)
-{
-	const AggState *node = castNode(AggState, fcinfo->context);
-	Aggref *call = NULL;
-
-	*calls_like_it = 0;
-	for (int i = 0; i < node->numtrans; i++)
-	{
-		*calls_like_it += node->pertrans[i].serialfn_oid == fcinfo->flinfo->fn_oid;
-		if (node->pertrans[i].serialfn_fcinfo == fcinfo)
-			call = node->pertrans[i].aggref;
-	}
-	if (call == NULL)
-		elog(ERROR, "could not find the call of bloom_agg");
-	return call;
-}
-
 static bytea *
 serialize(BfAggState *state, Size limit)
 {
@@ -65,10 +46,9 @@ serialize(BfAggState *state, Size limit)
 	const BfHashSource *source = bf_hash_list_scan(&scan, &state->list);
 	bytea *result =
 		bf_value_alloc(sizeof(packed) + packed.key_type_length + packed.image_size +
-					   source->count * sizeof(uint64_t));
+					   bf_hash_list_bytes(&state->list));
 	char *at = VARDATA(result);
-	const uint64_t *hashes;
-	size_t count;
+	BfHashes hashes;
 
 	memcpy(at, &packed, sizeof(packed));
 	at += sizeof(packed);
@@ -78,9 +58,10 @@ serialize(BfAggState *state, Size limit)
 	if (filter != NULL)
 		bf_write_image(filter, (uint8 *) at);
 	at += packed.image_size;
-	for (; (count = source->next(source->state, &hashes)) > 0;
-		 at += count * sizeof(uint64_t))
-		memcpy(at, hashes, count * sizeof(uint64_t));
+	for (; (hashes = source->next(source->state)).count > 0;
+		 at += bf_hashes_bytes(hashes))
+		memcpy(at, hashes.words, bf_hashes_bytes(hashes));
+	Assert(at == (char *) result + VARSIZE(result));
 	return result;
 }
 
@@ -94,7 +75,7 @@ bf_sql_agg_serialize(PG_FUNCTION_ARGS)
 	int calls;
 
 	bf_agg_context(fcinfo);
-	call = find_call(fcinfo, &calls);
+	call = bf_agg_serialized_call(fcinfo, &calls);
 	state = PG_ARGISNULL(0)
 				? bf_agg_empty_state(fcinfo, call, linitial_oid(call->aggargtypes),
 									 call->inputcollid)
@@ -119,7 +100,7 @@ get_site(FunctionCallInfo fcinfo)
 	if (site == NULL)
 	{
 		site = MemoryContextAllocZero(fcinfo->flinfo->fn_mcxt, sizeof(CombineSite));
-		bf_agg_setup_init(&site->setup, fcinfo);
+		site->setup = bf_agg_setup_of(fcinfo);
 		fcinfo->flinfo->fn_extra = site;
 	}
 	return site;
@@ -167,7 +148,7 @@ combine(CombineSite *site, MemoryContext context, BfAggState *state, const bytea
 		return state; /* from no rows, and so empty */
 
 	/* An encoded key type goes with the kind, which can differ between groups. */
-	if (options.kind->exchange != NULL && state->key_type == NULL)
+	if (bf_has_encoded_keys(options.kind) && state->key_type == NULL)
 	{
 		BfKeyType *encoded = MemoryContextAlloc(context, sizeof(BfKeyType));
 
@@ -175,7 +156,7 @@ combine(CombineSite *site, MemoryContext context, BfAggState *state, const bytea
 		memcpy(encoded->codes, at, encoded->length);
 		state->key_type = encoded;
 	}
-	else if (options.kind->exchange == NULL && packed.key_type_length > 0)
+	else if (!bf_has_encoded_keys(options.kind) && packed.key_type_length > 0)
 	{
 		take_key_type(site, at, packed.key_type_length);
 		state->key_type = &site->key_type;
@@ -190,7 +171,8 @@ combine(CombineSite *site, MemoryContext context, BfAggState *state, const bytea
 		bf_agg_state_add_filter(state, &filter);
 		at += packed.image_size;
 	}
-	bf_agg_state_add_hashes(state, at, (end - at) / sizeof(uint64_t));
+	Assert(at <= end);
+	bf_hash_list_append(&state->list, at, end - at);
 	return state;
 }
 

@@ -21,6 +21,7 @@ deselect(BfProbeCache *cache)
 		bf_pool_release(cache->pool, cache->entry);
 	}
 	cache->entry = NULL;
+	cache->filter = NULL;
 	cache->identity = NULL;
 	cache->is_inline = cache->in_slices = cache->came_back = false;
 }
@@ -178,32 +179,34 @@ bf_cache_select(BfProbeCache *cache, Datum datum, int keys)
 }
 
 void
-bf_cache_probe(BfProbeCache *cache, const uint64_t *hashes, size_t count,
-			   uint8_t *found)
+bf_cache_probe(BfProbeCache *cache, BfHashes hashes, uint8_t *found)
 {
 	BfStored stored;
 
+	Assert(cache->filter != NULL && bf_is_batch_for(cache->filter, hashes));
 	if (!cache->in_slices)
 	{
-		if (count == 1)
-			found[0] = bf_probe_one(cache->filter, hashes[0]);
+		if (hashes.count == 1)
+			found[0] = bf_probe_one(cache->filter, bf_get_hash(hashes, 0));
 		else
-			bf_probe(cache->filter, hashes, count, found);
+			bf_probe(cache->filter, hashes, found);
 		return;
 	}
 	bf_stored_open(&stored, &cache->entry->pointer);
-	for (size_t i = 0; i < count; i++)
-		found[i] = bf_probe_stored(cache->filter, hashes[i], bf_stored_fetch, &stored);
+	for (size_t i = 0; i < hashes.count; i++)
+		found[i] = bf_probe_stored(cache->filter, bf_get_hash(hashes, i),
+								   bf_stored_fetch, &stored);
 	cache->entry->slices += stored.slices;
 	bf_stored_close(&stored);
 }
 
 uint64
-bf_cache_count(BfProbeCache *cache, uint64 hash)
+bf_cache_count(BfProbeCache *cache, BfHash hash)
 {
 	BfStored stored;
 	uint64 copies;
 
+	Assert(cache->filter != NULL);
 	if (!cache->in_slices)
 		return bf_count(cache->filter, hash, NULL, NULL);
 	bf_stored_open(&stored, &cache->entry->pointer);

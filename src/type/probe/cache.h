@@ -42,11 +42,10 @@ extern void bf_cache_init(BfProbeCache *cache, MemoryContext context);
 extern void bf_cache_select(BfProbeCache *cache, Datum datum, int keys);
 
 /* Probes the selected filter for at most BF_BATCH hashes. */
-extern void bf_cache_probe(BfProbeCache *cache, const uint64_t *hashes, size_t count,
-						   uint8_t *found);
+extern void bf_cache_probe(BfProbeCache *cache, BfHashes hashes, uint8_t *found);
 
 /* bf_count() for the selected filter. */
-extern uint64 bf_cache_count(BfProbeCache *cache, uint64 hash);
+extern uint64 bf_cache_count(BfProbeCache *cache, BfHash hash);
 
 /*
  * Whether the datum is the selected filter and that is in memory: the test that

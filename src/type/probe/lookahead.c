@@ -123,14 +123,15 @@ find_scan(BfLookahead *ahead, const FmgrInfo *call, int key_position)
 }
 
 /* The scan has the page pinned, and has listed its visible rows. */
-static size_t
+static BfHashes
 hash_page(const HeapScanDescData *heap, AttrNumber column, BfKeyReader *reader,
-		  uint64_t *hashes)
+		  BfHashBuffer *buffer)
 {
 	TupleDesc row_type = RelationGetDescr(heap->rs_base.rs_rd);
 	bool is_varlena = TupleDescAttr(row_type, column - 1)->attlen == -1;
 	Page page = BufferGetPage(heap->rs_cbuf);
 	int rows = Min((int) heap->rs_ntuples, BF_BATCH);
+	BfWidth width = bf_reader_width(reader);
 	size_t count = 0;
 
 	for (int i = (int) heap->rs_cindex; i < rows; i++)
@@ -142,15 +143,16 @@ hash_page(const HeapScanDescData *heap, AttrNumber column, BfKeyReader *reader,
 
 		if (!isnull && !(is_varlena && (VARATT_IS_COMPRESSED(DatumGetPointer(key)) ||
 										VARATT_IS_EXTERNAL(DatumGetPointer(key)))))
-			hashes[count++] = bf_hash_key(reader, key);
+			bf_put_hash(buffer, width, count++, bf_read_hash(reader, key));
 	}
-	return count;
+	return bf_hashes(buffer->words, count, width);
 }
 
-size_t
+BfHashes
 bf_look_ahead(BfLookahead *ahead, const FmgrInfo *call, int key_position,
-			  BfKeyReader *reader, uint64_t *hashes)
+			  BfKeyReader *reader, BfHashBuffer *buffer)
 {
+	const BfHashes none = {0};
 	const HeapScanDescData *heap;
 	uint64 probes = ++ahead->probes;
 
@@ -158,11 +160,11 @@ bf_look_ahead(BfLookahead *ahead, const FmgrInfo *call, int key_position,
 	{
 		if (probes == PROBES_BEFORE_SEARCH)
 			find_scan(ahead, call, key_position);
-		return 0;
+		return none;
 	}
 	heap = (const HeapScanDescData *) ahead->scan->ss_currentScanDesc;
 	if (heap == NULL || heap->rs_cblock == ahead->page)
-		return 0;
+		return none;
 	ahead->page = heap->rs_cblock;
 	ahead->probes = 0;
 
@@ -171,6 +173,6 @@ bf_look_ahead(BfLookahead *ahead, const FmgrInfo *call, int key_position,
 	if (!reader->never_fails || !BufferIsValid(heap->rs_cbuf) ||
 		!(heap->rs_base.rs_flags & SO_ALLOW_PAGEMODE) ||
 		probes * ROWS_PER_PROBE < (uint64) heap->rs_ntuples)
-		return 0;
-	return hash_page(heap, ahead->column, reader, hashes);
+		return none;
+	return hash_page(heap, ahead->column, reader, buffer);
 }

@@ -27,10 +27,11 @@ typedef struct BfLookahead
 extern void bf_lookahead_install(void);
 
 /*
- * Call for each row.  On the first of a page, gives up to BF_BATCH hashes of keys
- * to come.  Returns how many.
+ * Call for each row.  On the first of a page, it hashes keys to come into the buffer.
+ * Otherwise it returns no hashes.
  */
-extern size_t bf_look_ahead(BfLookahead *ahead, const FmgrInfo *call, int key_position,
-							BfKeyReader *reader, uint64_t *hashes);
+extern BfHashes bf_look_ahead(BfLookahead *ahead, const FmgrInfo *call,
+							  int key_position, BfKeyReader *reader,
+							  BfHashBuffer *buffer);
 
 #endif

@@ -111,8 +111,11 @@ compare(size_t count)
 		keep_best(&insert[0], count,
 				  [&]
 				  {
-					  in_batches(keys, [&](const uint64_t *hashes, size_t n, size_t)
-								 { bf_blocked_kind.add(&layer, hashes, n); });
+					  in_batches(keys,
+								 [&](const uint64_t *hashes, size_t n, size_t) {
+									 bf_blocked_kind.add(
+										 &layer, bf_hashes(hashes, n, BF_ONE_WORD));
+								 });
 				  });
 		keep_best(&insert[1], count, [&] { peer.insert(keys.begin(), keys.end()); });
 		keep_best(&insert[1], count,
@@ -124,9 +127,12 @@ compare(size_t count)
 		keep_best(&probe[0], count,
 				  [&]
 				  {
-					  in_batches(
-						  others, [&](const uint64_t *hashes, size_t n, size_t at)
-						  { bf_blocked_kind.probe(&layer, hashes, n, &found[at]); });
+					  in_batches(others,
+								 [&](const uint64_t *hashes, size_t n, size_t at) {
+									 bf_blocked_kind.probe(
+										 &layer, bf_hashes(hashes, n, BF_ONE_WORD),
+										 &found[at]);
+								 });
 				  });
 		rates[0] = rate();
 		keep_best(&probe[1], count,

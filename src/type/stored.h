@@ -1,6 +1,9 @@
 /*
  * stored.h
  *		Reading parts of a filter that is out of line and not compressed.
+ *
+ * Such a filter lies in a TOAST table, in chunks of about 2 kB.  A probe needs only the
+ * head and a few bytes of each layer, so it can leave the other chunks unread.
  */
 #ifndef BF_STORED_H
 #define BF_STORED_H
@@ -16,9 +19,6 @@ typedef struct BfStored
 {
 	struct varatt_external pointer;
 	Relation toast;
-	Relation *indexes;
-	int index_count;
-	int valid_index;
 	int slices; /* fetched so far */
 	union
 	{

@@ -5,7 +5,6 @@
 #include "postgres.h"
 
 #include "core/budget.h"
-#include "key/key.h"
 #include "pg/memory.h"
 #include "pg/report.h"
 
@@ -77,36 +76,10 @@ bf_check(BfStatus status)
 }
 
 void
-bf_check_combined(BfStatus status, const BfFilter *a, const BfFilter *b)
+bf_check_union(BfStatus status, const BfKind *kind)
 {
-	if (status == BF_MIXED_KINDS)
-		ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
-				errmsg("cannot combine a %s bloom filter with a %s one", a->kind->name,
-					   b->kind->name),
-				errhint("Build both filters with the same kind."));
-	if (status == BF_MIXED_SEEDS)
-		ereport(
-			ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
-			errmsg("cannot combine %s bloom filters that hash their keys differently",
-				   a->kind->name),
-			errdetail("They have different seeds, or hashes of different widths."));
-	if (status == BF_MIXED_KEY_TYPES)
-	{
-		char *first = bf_key_type_name(a->key_type.codes);
-		char *second = bf_key_type_name(b->key_type.codes);
-
-		ereport(
-			ERROR, errcode(ERRCODE_DATATYPE_MISMATCH),
-			errmsg("cannot combine a bloom filter of %s keys with one of %s keys",
-				   first, second),
-			strcmp(first, second) == 0
-				? errdetail(
-					  "They were built in databases that fold letter case differently.")
-				: 0,
-			errhint("Build both filters from keys of one type."));
-	}
 	if (status == BF_TOO_MANY_LAYERS)
-		too_many_layers(union_hint(a->kind));
+		too_many_layers(union_hint(kind));
 	bf_check(status);
 }
 

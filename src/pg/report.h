@@ -10,8 +10,8 @@
 /* Raises the error for anything but BF_OK. */
 extern void bf_check(BfStatus status);
 
-/* The same for a union or an intersection, whose errors name both filters. */
-extern void bf_check_combined(BfStatus status, const BfFilter *a, const BfFilter *b);
+/* The same for a union of filters that agree in kind and key type. */
+extern void bf_check_union(BfStatus status, const BfKind *kind);
 
 /* Raise an error unless the kind can take more keys, or can remove and count them. */
 extern void bf_require_adding(const BfKind *kind);

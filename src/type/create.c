@@ -8,8 +8,8 @@
 
 #include "key/key.h"
 #include "pg/memory.h"
-#include "pg/options.h"
 #include "pg/report.h"
+#include "type/options.h"
 #include "type/value.h"
 
 #include "utils/float.h"

@@ -10,10 +10,10 @@
 #include "core/format.h"
 #include "key/key.h"
 #include "pg/memory.h"
-#include "pg/options.h"
 #include "pg/repeated_call.h"
 #include "pg/report.h"
 #include "type/mistake.h"
+#include "type/options.h"
 #include "type/value.h"
 
 #include "catalog/pg_type.h"

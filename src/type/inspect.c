@@ -11,8 +11,8 @@
 #include "core/format.h"
 #include "key/key.h"
 #include "pg/memory.h"
-#include "pg/options.h"
 #include "type/inspect.h"
+#include "type/options.h"
 #include "type/value.h"
 
 #include "funcapi.h"

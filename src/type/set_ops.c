@@ -5,6 +5,7 @@
 #include "postgres.h"
 
 #include "core/combine.h"
+#include "key/key.h"
 #include "pg/memory.h"
 #include "pg/repeated_call.h"
 #include "pg/report.h"
@@ -30,17 +31,50 @@ static Combination unknown_set;
 
 typedef void (*Operation)(Combination *result, const BfFilter *operand);
 
+/* Raises the error for anything but BF_OK, and names what the filters disagree on. */
+static void
+check_combined(BfStatus status, const BfFilter *a, const BfFilter *b)
+{
+	if (status == BF_MIXED_KINDS)
+		ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
+				errmsg("cannot combine a %s bloom filter with a %s one", a->kind->name,
+					   b->kind->name),
+				errhint("Build both filters with the same kind."));
+	if (status == BF_MIXED_SEEDS)
+		ereport(
+			ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
+			errmsg("cannot combine %s bloom filters that hash their keys differently",
+				   a->kind->name),
+			errdetail("They have different seeds, or hashes of different widths."));
+	if (status == BF_MIXED_KEY_TYPES)
+	{
+		char *first = bf_key_type_name(a->key_type.codes);
+		char *second = bf_key_type_name(b->key_type.codes);
+
+		ereport(
+			ERROR, errcode(ERRCODE_DATATYPE_MISMATCH),
+			errmsg("cannot combine a bloom filter of %s keys with one of %s keys",
+				   first, second),
+			strcmp(first, second) == 0
+				? errdetail(
+					  "They were built in databases that fold letter case differently.")
+				: 0,
+			errhint("Build both filters from keys of one type."));
+	}
+	bf_check_union(status, a->kind);
+}
+
 static void
 unite(Combination *result, const BfFilter *operand)
 {
-	bf_check_combined(bf_unite(&result->united, operand), &result->filter, operand);
+	check_combined(bf_unite(&result->united, operand), &result->filter, operand);
 }
 
 static void
 intersect(Combination *result, const BfFilter *operand)
 {
-	bf_check_combined(bf_intersect(&result->filter, operand, &result->host),
-					  &result->filter, operand);
+	check_combined(bf_intersect(&result->filter, operand, &result->host),
+				   &result->filter, operand);
 }
 
 static void

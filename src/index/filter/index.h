@@ -7,7 +7,7 @@
 
 #include "index/filter/meta.h"
 #include "pg/compat.h"
-#include "pg/options.h"
+#include "type/options.h"
 
 #include "access/amapi.h"
 #include "utils/rel.h"

@@ -10,8 +10,8 @@
 #define BF_AGG_STATE_H
 
 #include "core/builder.h"
-#include "pg/options.h"
 #include "type/agg/hash_list.h"
+#include "type/options.h"
 
 /* What all groups of one aggregate share. */
 typedef struct BfAggSetup

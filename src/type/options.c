@@ -10,8 +10,8 @@
 #include "core/exchange/exchange.h"
 #include "core/format.h"
 #include "key/key.h"
-#include "pg/options.h"
 #include "pg/report.h"
+#include "type/options.h"
 
 #include "lib/stringinfo.h"
 #include "utils/float.h"

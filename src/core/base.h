@@ -24,8 +24,9 @@
 #define BF_MAX(a, b) ((a) > (b) ? (a) : (b))
 
 /*
- * The caller's memory.  alloc returns zeroed bytes and does not return on
- * failure.  poll is called now and then during long work, and need not return.
+ * What the core needs from its caller.  alloc returns zeroed bytes, and does not return
+ * on failure.  poll is called now and then during long work, and may cancel that work
+ * by not returning.
  */
 typedef struct BfHost
 {
@@ -52,6 +53,7 @@ bf_load(const uint8_t *from, size_t width)
 {
 	uint64_t value = 0;
 
+	BF_ASSERT(width <= sizeof(value));
 	memcpy(&value, from, width);
 	return bf_le64(value);
 }
@@ -59,6 +61,7 @@ bf_load(const uint8_t *from, size_t width)
 BF_INLINE void
 bf_store(uint8_t *to, size_t width, uint64_t value)
 {
+	BF_ASSERT(width <= sizeof(value));
 	value = bf_le64(value);
 	memcpy(to, &value, width);
 }

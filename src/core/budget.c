@@ -20,6 +20,7 @@ plan_layer(const BfKind *kind, uint64_t capacity, double limit)
 {
 	BfLayer layer = {.capacity = BF_MIN(capacity, BF_MAX_CAPACITY), .limit = limit};
 
+	BF_ASSERT(limit > 0 && limit <= BF_MAX_RATE);
 	kind->plan(&layer);
 	return layer;
 }
@@ -40,7 +41,11 @@ bf_plan_next_layer(const BfKind *kind, double target, double spent, uint64_t cap
 	double left = target - spent;
 	BfLayer layer;
 
-	/* A union can leave nothing.  Then at least add little to the rate. */
+	BF_ASSERT(bf_keeps_target(kind) && spent >= 0);
+	/*
+	 * After a union, none of the target may be left.  The target is then missed anyway,
+	 * so the new layer just adds little to the rate.
+	 */
 	if (left < target * LEAST_SHARE)
 		left = target * (1 - BF_FIRST_SHARE);
 	layer = plan_layer(kind, capacity, left * NEXT_SHARE);
@@ -64,7 +69,10 @@ bf_layer_room(const BfLayer *layer, BfStats stats, double limit)
 	if (stats.error_rate > 0)
 		room = (double) stats.bits_set / positions *
 			   (pow(limit / stats.error_rate, 1 / positions) - 1);
-	/* That is far too cautious for a sparse layer, whose plan holds. */
+	/*
+	 * That is far too cautious for a sparse layer.  If its limit has not been lowered,
+	 * it can take as many keys as it was planned for.
+	 */
 	if (limit >= layer->limit && stats.error_rate < limit)
 		room = fmax(room, (double) layer->capacity - stats.keys);
 	if (room < fmax(1, stats.keys * BF_LEAST_ROOM))

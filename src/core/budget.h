@@ -2,6 +2,10 @@
  * budget.h
  *		How a filter shares its target error rate among layers, and when a
  *		layer is full.  Values and indexes both grow by these rules.
+ *
+ * A filter's error rate is about the sum of its layers' rates.  So each layer is
+ * planned with a limit, which is a share of what the older layers have left of the
+ * target.  When the newest layer reaches its limit, the filter gains a larger one.
  */
 #ifndef BF_BUDGET_H
 #define BF_BUDGET_H
@@ -27,7 +31,8 @@ extern BfLayer bf_plan_next_layer(const BfKind *kind, double target, double spen
 #define BF_VALUE_DOUBLES_FROM 1000000
 #define BF_INDEX_DOUBLES_FROM 10000000
 
-/* The capacity of the layer that follows one of `last` keys.  It is at least `least`.
+/*
+ * The capacity of the layer that follows one of `last` keys.  It is at least `least`.
  */
 extern uint64_t bf_next_capacity(uint64_t last, uint64_t least, uint64_t doubles_from);
 

@@ -17,7 +17,10 @@
 
 #include <math.h>
 
-/* Only repeats make a layer turn a key away with this share of its room left. */
+/*
+ * If a layer turns a key away with this share of its room still free, the cause is too
+ * many copies of one key.
+ */
 #define CROWDED_SHARE 0.75
 
 void
@@ -37,12 +40,13 @@ bf_builder_set_ceiling(BfBuilder *builder, uint64_t keys)
 static BfLayer *
 newest_layer(const BfBuilder *builder)
 {
+	BF_ASSERT(builder->filter->layer_count > 0);
 	return &builder->filter->layers[builder->filter->layer_count - 1];
 }
 
 /*
- * Room is planned for keys of which some, up to the layer's limit, match by chance and
- * set no bit.  Screening takes those out, so the others use the room up sooner.
+ * Room is planned for all new keys, including those that match by chance and so set no
+ * bit.  Screening drops those before they count, so the room for the others is smaller.
  */
 static uint64_t
 screened_room(const BfLayer *layer, uint64_t room)
@@ -101,9 +105,9 @@ has_room(BfBuilder *builder)
 }
 
 /*
- * Returns how many hashes found no place, which it moves to the front.  A layer
- * that takes no new keys may be out of places for one only because many others
- * matched it by chance, so it does not make the filter crowded.
+ * Returns how many hashes found no place, and moves those to the front.  If the layer
+ * that takes new keys refuses one that has all the copies it can count, the filter is
+ * crowded.  In an older layer those copies may be other keys that matched by chance.
  */
 static size_t
 add_to_layer(BfBuilder *builder, const BfLayer *layer, uint64_t *hashes, size_t count)
@@ -166,7 +170,9 @@ count_matches(BfBuilder *builder, uint64_t *hashes, size_t count)
 	return count;
 }
 
-/* The newest layer has turned a key away.  If it is far from full, so would the next.
+/*
+ * Called when the newest layer has turned a key away.  If the layer is far from full, a
+ * new one would refuse that key too, so the filter is crowded.
  */
 static void
 close_newest(BfBuilder *builder)
@@ -174,6 +180,7 @@ close_newest(BfBuilder *builder)
 	const BfKind *kind = builder->filter->kind;
 	const BfLayer *layer = newest_layer(builder);
 
+	BF_ASSERT(kind->try_add != NULL && kind->room != NULL);
 	measure_room(builder);
 	builder->room = 0;
 	builder->full = true;
@@ -232,6 +239,7 @@ start_layer(BfBuilder *builder, const BfLayer *layer, double spent)
 BfStatus
 bf_builder_start(BfBuilder *builder, const BfLayer *layer)
 {
+	BF_ASSERT(builder->filter->layer_count == 0);
 	return start_layer(builder, layer, 0);
 }
 
@@ -252,7 +260,10 @@ grow(BfBuilder *builder)
 		return bf_builder_start(builder, &layer);
 	}
 
-	/* A few keys past the capacity would make a refined layer twice as large. */
+	/*
+	 * A layer that took more keys than planned is followed by a larger one.  But a
+	 * refined layer grows only by doubling, so there a few extra keys must not count.
+	 */
 	last = BF_MAX(newest_layer(builder)->capacity,
 				  filter->kind->refine ? 1 : (uint64_t) builder->newest.keys + 1);
 	capacity = bf_next_capacity(last, builder->expected_keys, BF_VALUE_DOUBLES_FROM);

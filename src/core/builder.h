@@ -1,6 +1,10 @@
 /*
  * builder.h
  *		Adding keys to a filter, which grows so as to keep its error rate.
+ *
+ * Set up a builder on a filter with bf_builder_init(), and call bf_add() for each
+ * batch.  The builder remembers how much room the newest layer has, so keep it between
+ * batches.
  */
 #ifndef BF_BUILDER_H
 #define BF_BUILDER_H
@@ -16,7 +20,7 @@ typedef struct BfBuilder
 	uint64_t ceiling;       /* 0 for none */
 
 	uint64_t room; /* keys that the newest layer takes before it is measured again */
-	bool screen;   /* keep keys that the filter already matches from using room */
+	bool screen;   /* probe first, so that keys that already match use no room */
 	bool full;
 	bool crowded;   /* a key has too many copies, and nothing more is added */
 	BfStats newest; /* as last measured */

@@ -15,7 +15,10 @@
 
 #include <math.h>
 
-/* A sample that merges this many times worse than side by side speaks for its layer. */
+/*
+ * If merging two samples gives this many times the rate of keeping both, their layers
+ * are not merged.
+ */
 #define SAMPLE_MARGIN 2
 
 /* Also gives `into` the key type of `from`, if it has none yet. */
@@ -78,7 +81,11 @@ merged_rate(const BfKind *kind, const BfLayer *first, const BfLayer *others, int
 	return kind->stats(first, &tally).error_rate;
 }
 
-/* One shape can serve several plans.  Either holds, so keep one, whatever the order. */
+/*
+ * Layers of one shape can have been planned for different limits and capacities.
+ * Either plan is valid for the merged layer, so pick one in a way that does not depend
+ * on the order.
+ */
 static void
 merge_plans(BfLayer *into, const BfLayer *from)
 {
@@ -94,6 +101,7 @@ merge_plans(BfLayer *into, const BfLayer *from)
 static void
 merge_layer(const BfKind *kind, BfLayer *into, const BfLayer *from)
 {
+	BF_ASSERT(bf_can_merge_bits(kind) && bf_same_shape(into, from));
 	kind->unite(into->data, from->data, (size_t) bf_layer_bytes(into));
 	if (kind->exchange != NULL && kind->exchange->merged != NULL)
 		kind->exchange->merged(into, from);
@@ -263,6 +271,7 @@ drop_layer(BfUnion *united, int i)
 {
 	BfFilter *filter = united->filter;
 
+	BF_ASSERT(i >= 0 && i < filter->layer_count);
 	if (filter->layers[i].owned)
 		united->host->free(filter->layers[i].data);
 	for (filter->layer_count--; i < filter->layer_count; i++)
@@ -410,6 +419,7 @@ bf_flatten(BfFilter *filter, const BfHost *host)
 	BfUniteResized resize = kind->exchange ? kind->exchange->unite_resized : NULL;
 	BfLayer flat;
 
+	BF_ASSERT(bf_can_merge_bits(kind));
 	if (filter->layer_count < 2)
 		return true;
 	if (resize == NULL && !has_one_shape(filter))
@@ -444,7 +454,7 @@ bf_collapse(BfFilter *filter, const BfHost *host)
 {
 	const BfLayer *layers = filter->layers;
 
-	if (filter->kind->unite == NULL || filter->layer_count < 2 ||
+	if (!bf_can_merge_bits(filter->kind) || filter->layer_count < 2 ||
 		!has_one_shape(filter))
 		return;
 	if (bf_cannot_grow(filter->kind) ||

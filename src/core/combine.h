@@ -10,7 +10,9 @@
 
 #include "core/filter.h"
 
-/* A filter with its layers' error rates, so that a series of unions measures each once.
+/*
+ * A filter that others are being united into.  It keeps its layers' error rates, so
+ * that a series of unions measures each only once.
  */
 typedef struct BfUnion
 {

@@ -35,7 +35,10 @@ is_sampled(const BfDistinct *set, uint64_t hash)
 	return hash <= UINT64_MAX >> set->halvings;
 }
 
-/* Sampling fixes the high bits, and integer keys can be chosen to fix the low ones. */
+/*
+ * Uses all bits of the hash.  The high ones are zero in every sampled hash, and integer
+ * keys can be chosen so that the low ones are all alike.
+ */
 BF_INLINE size_t
 home_slot(const BfDistinct *set, uint64_t hash)
 {
@@ -48,6 +51,7 @@ find_slot(const BfDistinct *set, uint64_t hash)
 {
 	size_t slot = home_slot(set, hash);
 
+	BF_ASSERT(hash != 0 && set->held <= set->mask);
 	while (set->slots[slot] != 0 && set->slots[slot] != hash)
 		slot = (slot + 1) & set->mask;
 	return slot;
@@ -75,7 +79,10 @@ insert(BfDistinct *set, uint64_t hash)
 	return is_new;
 }
 
-/* Starting after a free slot, each hash is put back no later than where it was. */
+/*
+ * Drops half of the hashes, and rehashes the rest in place.  The walk starts after a
+ * free slot, so that each hash goes back to a slot that the walk has already passed.
+ */
 static void
 halve(BfDistinct *set)
 {

@@ -21,6 +21,7 @@ bf_append_layer(BfFilter *filter, const BfLayer *layer, const BfHost *host)
 {
 	BfLayer added = *layer;
 
+	BF_ASSERT(filter->layer_count <= BF_MAX_LAYERS);
 	if (filter->layer_count == BF_MAX_LAYERS)
 		return BF_TOO_MANY_LAYERS;
 	if (!bf_layer_fits(filter, layer))
@@ -87,6 +88,7 @@ bf_measure_layer(const BfKind *kind, const BfLayer *layer)
 	size_t bytes = (size_t) bf_layer_bytes(layer);
 	BfTally tally = {0};
 
+	BF_ASSERT(layer->data != NULL);
 	if (kind->measure != NULL)
 		return kind->measure(layer);
 	for (size_t at = 0; at < bytes; at += BF_PIECE)
@@ -131,6 +133,7 @@ bf_inspect(const BfFilter *filter, const BfHost *host)
 bool
 bf_layer_is_clear(const BfLayer *layer)
 {
+	BF_ASSERT(layer->data != NULL && layer->bits > 0);
 	return layer->data[0] == 0 && memcmp(layer->data, layer->data + 1,
 										 (size_t) bf_layer_bytes(layer) - 1) == 0;
 }

@@ -1,7 +1,15 @@
 /*
  * filter.h
- *		A filter: a kind, a key type, a target error rate and a list of layers.
- *		A key is maybe present if any layer matches it.
+ *		A filter, and probing and measuring it.  This is the core's main header.
+ *
+ * The core is the filters themselves, on plain bytes and with no PostgreSQL header.
+ * Its caller hashes the keys (hashes.h), supplies the memory (BfHost), and turns a
+ * BfStatus into an error.
+ *
+ * A filter has a kind, a key type, a target error rate and a list of layers.  A key is
+ * maybe present if any layer matches it.  Start one with bf_init() and add keys through
+ * builder.h, or build one from all its keys through self_size.h.  combine.h has union
+ * and intersection, and format.h turns a filter into bytes and back.
  */
 #ifndef BF_FILTER_H
 #define BF_FILTER_H
@@ -47,8 +55,9 @@ typedef struct BfFilter
 #define BF_FILTER_SIZE(count) (offsetof(BfFilter, layers) + (count) * sizeof(BfLayer))
 
 /*
- * A key's copies past this many change nothing: however they are spread, some
- * layer loses count of them or refuses them.
+ * How many copies of one key are worth keeping for a filter: 1 for a set.  In a
+ * multiset further copies change nothing, as some layer must by then have lost count or
+ * refused one.
  */
 BF_INLINE unsigned
 bf_copies_that_matter(const BfKind *kind)

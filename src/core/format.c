@@ -73,6 +73,8 @@ bf_write_head(const BfFilter *filter, uint8_t *image)
 {
 	uint8_t *entry = image + BF_HEADER_BYTES;
 
+	BF_ASSERT(filter->layer_count <= BF_MAX_LAYERS &&
+			  bf_head_size(filter) <= BF_MAX_HEAD_BYTES);
 	memcpy(image, magic, sizeof(magic));
 	image[HEADER_VERSION] = BF_FORMAT_VERSION;
 	image[HEADER_KIND] = filter->kind->code;
@@ -83,6 +85,7 @@ bf_write_head(const BfFilter *filter, uint8_t *image)
 	{
 		const BfLayer *layer = &filter->layers[i];
 
+		BF_ASSERT(filter->kind->valid_shape(layer));
 		bf_store(entry + ENTRY_BITS, 8, layer->bits);
 		bf_store(entry + ENTRY_CAPACITY, 8, layer->capacity);
 		bf_store(entry + ENTRY_LIMIT, 8, bf_double_bits(layer->limit));

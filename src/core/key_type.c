@@ -1,5 +1,5 @@
 /*
- * describe.c
+ * key_type.c
  *		Walking and comparing stored key types.
  */
 #include "core/key_type.h"

@@ -34,8 +34,9 @@ typedef enum BfKeyCode
 	BF_KEY_INET = 14,
 	BF_KEY_MACADDR = 15,
 	BF_KEY_ROW = 16,
-	BF_KEY_NAME = 17,         /* hashed as text, but a longer key is cut to a name */
-	BF_KEY_TEXT_OR_NAME = 18, /* a union of both, which can read no longer key */
+	BF_KEY_NAME = 17, /* hashed as text, but a longer key is cut to a name */
+	BF_KEY_TEXT_OR_NAME =
+		18, /* a union of both, which cannot be probed for a longer key */
 	BF_KEY_CODES
 } BfKeyCode;
 
@@ -59,7 +60,10 @@ bf_is_text_code(int code)
 	return code == BF_KEY_TEXT || code == BF_KEY_NAME || code == BF_KEY_TEXT_OR_NAME;
 }
 
-/* Describes names as text, as is right where no key is a literal to be cut. */
+/*
+ * Turns each name in the description into text.  That is right where no key is a
+ * literal that would have to be cut to the length of a name.
+ */
 extern void bf_forget_names(BfKeyType *key_type);
 
 /* Makes `into` the key type of a filter with the keys of both, or returns false. */

@@ -4,7 +4,7 @@
  *
  * A kind knows how to size, fill, probe and measure one layer.  All that spans layers,
  * such as growth, union and the stored format, is shared by the kinds.  Code outside
- *the core asks what a kind can do through the predicates below, such as bf_can_add().
+ * the core asks what a kind can do through the predicates below, such as bf_can_add().
  */
 #ifndef BF_KIND_H
 #define BF_KIND_H
@@ -131,8 +131,9 @@ typedef struct BfKind
 	uint8_t most_copies; /* of one key that a layer can count */
 
 	/*
-	 * A layer refines another if any keys that share an entry in it do so there too.
-	 * refine reshapes a planned layer so that it does, where it can.
+	 * One layer refines another if keys that it cannot tell apart are also alike in the
+	 * other.  remove.c relies on that.  refine reshapes a planned layer so that it
+	 * refines the one before it, where that is possible.
 	 */
 	bool (*refines)(const BfLayer *layer, const BfLayer *other);
 	void (*refine)(BfLayer *layer, const BfLayer *before);
@@ -194,7 +195,8 @@ bf_can_remove(const BfKind *kind)
 	return kind->remove != NULL;
 }
 
-/* Whether adding keys leaves the error rate within the target, however many they are.
+/*
+ * Whether adding keys leaves the error rate within the target, however many they are.
  */
 BF_INLINE bool
 bf_keeps_target(const BfKind *kind)

@@ -11,13 +11,19 @@
 
 #define EXACT_COUNT_LIMIT 262144
 
-/* A count that was a little low may use this much of the target, but no more. */
+/*
+ * The count of keys is an estimate.  If it was so low that the layer takes more than
+ * this share of the target, the layer is built again, larger.
+ */
 #define TOLERATED_SHARE 0.96
 
 /* Repeats that crowd a layer may make it this many times as large, but no more. */
 #define MOST_SPREAD 6
 
-/* Of the target, for all parts together.  The rest is for keys in none of them. */
+/*
+ * The share of the target for all parts together.  The rest is for a last layer, of the
+ * keys that are in no part.
+ */
 #define PARTS_SHARE 0.75
 
 /* The foldable layer, in 512-bit units: 497 MB, and a number with many divisors. */

@@ -1,6 +1,9 @@
 /*
  * self_size.h
  *		Building one layer that is just large enough, with no capacity given.
+ *
+ * The hashes come from a source that can be read more than once.  A first pass counts
+ * the distinct ones, and a second adds them to a layer that is planned for that number.
  */
 #ifndef BF_SELF_SIZE_H
 #define BF_SELF_SIZE_H
@@ -10,7 +13,9 @@
 /* Exact up to 262,144, and within about 0.3% above that. */
 extern uint64_t bf_count_distinct(const BfHashSource *source, const BfHost *host);
 
-/* That, or all the hashes if the kind gives each copy a place of its own. */
+/*
+ * The distinct hashes, or all of them if the kind gives each copy a place of its own.
+ */
 extern uint64_t bf_keys_to_plan_for(const BfKind *kind, const BfHashSource *source,
 									const BfHost *host);
 

@@ -3,6 +3,9 @@
  *		Probing, outside the server, a filter that was built in SQL.
  *
  * Link with libbloomfilter.a and -lm.  Any number of threads may probe one view.
+ *
+ * Fetch a filter as bytea, and open those bytes with bf_view_open().  Then call the
+ * function for its key type, such as bf_view_text(), for each key.
  */
 #ifndef BF_EMBED_H
 #define BF_EMBED_H

@@ -15,7 +15,7 @@
 struct BfView
 {
 	uint8_t key_code;    /* 0 if the filter has never had a key */
-	size_t longest_text; /* that has one meaning: the server cuts a longer name */
+	size_t longest_text; /* a longer key is a maybe, as the server may have cut it */
 	BfFilter filter;
 };
 

@@ -106,7 +106,8 @@ bf_wasm_uuid(size_t length)
 	return length == UUID_BYTES ? bf_view_uuid(view, key) : BF_WRONG_KEY_TYPE;
 }
 
-/* Hexadecimal digits in either case, with or without hyphens, braces and white space.
+/*
+ * Hexadecimal digits in either case, with or without hyphens, braces and white space.
  */
 BfAnswer
 bf_wasm_uuid_text(size_t length)

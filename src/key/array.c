@@ -40,7 +40,8 @@ bf_key_array_open(BfKeyArray *keys, const BfArrayArgument *argument, Datum datum
 						 .left = count,
 						 .next = ARR_DATA_PTR(array)};
 
-	/* Some readers leave garbage, so a long array gets a context to reset each batch.
+	/*
+	 * Some readers leave garbage, so a long array gets a context to reset each batch.
 	 */
 	keys->scratch = CurrentMemoryContext;
 	if (count > BF_BATCH)

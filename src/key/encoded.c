@@ -187,7 +187,8 @@ hash_uuid_text(BfKeyReader *base, Datum key)
 						bf_print_uuid(DatumGetUUIDP(key)->data, text));
 }
 
-/* Parquet counts from 1970, and has no infinities.  DuckDB writes the largest numbers.
+/*
+ * Parquet counts from 1970, and has no infinities.  DuckDB writes the largest numbers.
  */
 static BfHash
 hash_date(BfKeyReader *base, Datum key)
@@ -217,8 +218,11 @@ hash_timestamp(BfKeyReader *base, Datum key)
 	return hash_word(reader, microseconds, sizeof(microseconds));
 }
 
-/* A type takes the first of its system's encodings that has its code and is wide
- * enough. */
+/*
+ * For each encoding: our own key type like it, its SQL type, and its hash function.  A
+ * SQL type gets the first of its system's encodings that has its code and is wide
+ * enough.
+ */
 static const struct
 {
 	BfKeyCode code;

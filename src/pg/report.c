@@ -118,8 +118,10 @@ has_warned(const TimestampTz *warned)
 }
 
 /*
- * Statements that were sent together have one start time, but each has the unnamed
- * portal anew.  The current portal may be only a loop in a function.
+ * Statements that were sent together have one start time, so the time alone does not
+ * tell them apart.  But each gets a new unnamed portal, and the warning is forgotten
+ * when that ends.  The current portal will not do, as it may be only a loop in a
+ * function.
  */
 static void
 remember_warning(TimestampTz *warned)
@@ -164,7 +166,9 @@ void
 bf_warn_about_union(BfUnion *united)
 {
 	const BfFilter *filter = united->filter;
-	/* A parallel worker passes on only its filter, whose layers show that it is full.
+	/*
+	 * A parallel worker passes on its filter but not its flag, so a filter with all its
+	 * layers counts as full too.
 	 */
 	bool is_full = united->ran_out_of_room || filter->layer_count == BF_MAX_LAYERS;
 	double error_rate;

@@ -95,9 +95,8 @@ bf_sql_add(PG_FUNCTION_ARGS)
 }
 
 /*
- * One at a time, so that a repeat within the batch is no longer new.  A multiset
- * counts the other keys too, or removing one of them would take another's copy.
- * Another system may tell apart keys that are equal here.
+ * Adds keys one at a time, so that a repeat within the batch does not count as new.
+ * For some kinds, keys that already match must be added too: see bf_adds_matches().
  */
 static void
 add_new(BfBuilder *builder, BfHashes hashes, bool *added)

@@ -83,7 +83,9 @@ finish_import(BfFilter *filter, NullableDatum key_type)
 	return PointerGetDatum(value);
 }
 
-/* No bytes give no filter, which is an unknown set: not every Parquet column has one.
+/*
+ * NULL bytes give a NULL filter, which may hold any key.  That suits a Parquet column
+ * that has no filter.
  */
 static Datum
 import(PG_FUNCTION_ARGS)
@@ -163,7 +165,9 @@ read_chunks(ArrayType *iterators, ArrayType *data, int *count)
 	return chunks;
 }
 
-/* Chunks that are encoded as text, say, would otherwise seem to have wrong iterators.
+/*
+ * The header is checked before the iterators.  Chunks that are encoded as text, say,
+ * would otherwise be reported as having wrong iterators.
  */
 static void
 check_first_chunk(const char *bytes, size_t size)
@@ -249,8 +253,10 @@ open_export(BfFilter *filter, Datum datum)
 			errhint(
 				"Build the filter with the kind parquet, guava, spark or redis. For this extension's C and JavaScript libraries, cast it to bytea."));
 
-	/* No format can say that there are no bits, so this is the layer that a key would
-	 * bring. */
+	/*
+	 * No format allows a filter with no bits, so export the empty layer that a first
+	 * key would get.
+	 */
 	if (filter->layer_count == 0)
 	{
 		BfHost host = bf_host(CurrentMemoryContext);

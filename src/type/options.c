@@ -116,6 +116,7 @@ bf_read_options(const NullableDatum *args, int count)
 {
 	BfOptions options = {.error_rate = BF_DEFAULT_RATE, .kind = bf_kinds[0]};
 
+	Assert(count >= 0 && count <= 3);
 	if (count > 0)
 		options.error_rate = read_error_rate(args[0]);
 	if (count > 1)

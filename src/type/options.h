@@ -17,7 +17,9 @@ typedef struct BfOptions
 
 extern void bf_require_value(NullableDatum arg, const char *name);
 
-/* Checks up to three arguments: error rate, capacity and kind.  The rest are defaults.
+/*
+ * Reads and checks up to three arguments: error rate, capacity and kind.  Those that
+ * are not given take their defaults.
  */
 extern BfOptions bf_read_options(const NullableDatum *args, int count);
 

@@ -55,6 +55,7 @@ draw_layer(StringInfo picture, const BfKind *kind, const BfLayer *layer,
 	int label_width = snprintf(NULL, 0, UINT64_FORMAT, layer->bits - 1);
 	char cells[MAX_CELLS];
 
+	Assert(cell_count <= MAX_CELLS);
 	for (int i = 0; i < cell_count; i++)
 		cells[i] =
 			shade(layer, i * cell_bits, Min(cell_bits, layer->bits - i * cell_bits));

@@ -91,6 +91,7 @@ apply(Combination *result, Operation operation, Datum datum)
 	BfFilter operand;
 	struct varlena *value = bf_value_open(&operand, datum);
 
+	Assert(result != &unknown_set);
 	operation(result, &operand);
 	if (PointerGetDatum(value) != datum)
 		pfree(value);

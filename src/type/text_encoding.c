@@ -150,8 +150,10 @@ is_octal(char digit)
 	return digit >= '0' && digit <= '7';
 }
 
-/* What bytea_output = escape gives: a backslash, and then three octal digits or
- * another. */
+/*
+ * What bytea_output = escape gives: a backslash, and then three octal digits or
+ * another.
+ */
 static bool
 decode_escapes(BfBytes text, BfBytes *bytes)
 {

@@ -1,6 +1,10 @@
 /*
  * value.h
  *		Between a bloom datum, which is a varlena around an image, and a filter.
+ *
+ * This is the main header of the SQL type.  A function opens its argument as a
+ * BfFilter, whose layers then point into the datum, and works on it with the core.  A
+ * function that changes a filter opens a copy, and ends with bf_value_finish().
  */
 #ifndef BF_VALUE_H
 #define BF_VALUE_H

@@ -8,7 +8,10 @@
 
 #include <math.h>
 
-/* So many of its bits rule out seven absent keys in eight. */
+/*
+ * About half of a full layer's bits are set, so each bit that is tested rules out half
+ * of the absent keys.  After this many, only one in eight needs its other bits read.
+ */
 #define FIRST_BITS 3
 
 BF_INLINE uint64_t
@@ -52,8 +55,9 @@ next_bit(const BfLayer *layer, uint64_t *state, int round)
 }
 
 /*
- * A step can be 0 modulo the size, or some other key's, and then a key has few bits
- * of its own.  That adds up to this much to the textbook rate, most in a small array.
+ * The error rate when this share of the bits is set.  It is above the textbook rate,
+ * most of all in a small array: a key's step can be 0 modulo the size, or equal another
+ * key's, and the key then has few bits of its own.
  */
 static double
 rate_at(const BfLayer *layer, double fill)
@@ -163,7 +167,10 @@ bf_double_hash_probe_one(const BfLayer *layer, BfHash hash)
 	}
 }
 
-/* The first bits of every key, and the rest for those keys that will get that far. */
+/*
+ * Prefetches the first bits of every key, and the other bits only for keys whose first
+ * bits are all set.
+ */
 void
 bf_double_hash_prefetch(const BfLayer *layer, BfHashes hashes)
 {
@@ -172,6 +179,7 @@ bf_double_hash_prefetch(const BfLayer *layer, BfHashes hashes)
 	uint16_t passed[BF_BATCH];
 	size_t left = 0;
 
+	BF_ASSERT(hashes.count <= BF_BATCH && layer->bits <= UINT32_MAX);
 	for (size_t i = 0; i < hashes.count; i++)
 		for (int round = 0; round < first; round++)
 		{

@@ -13,11 +13,16 @@
 /* How the sum is brought into range.  It is the low byte of a layer's layout. */
 typedef enum BfWalk
 {
-	BF_WALK_31 = 0, /* the halves of the first word, in 32 bits, flipped if negative */
-	BF_WALK_63 = 1, /* the two words, without the sign bit */
-	BF_WALK_SPARK =
-		2,         /* the halves of the first word, in 64 bits, flipped if negative */
-	BF_WALK_64 = 3 /* the two words, in as many bits as the next byte says, if not 0 */
+	/* From the halves of the first word, in 32 bits, flipped if negative. */
+	BF_WALK_31 = 0,
+	/* From the two words, without the sign bit. */
+	BF_WALK_63 = 1,
+	/* From the halves of the first word, in 64 bits, flipped if negative. */
+	BF_WALK_SPARK = 2,
+	/*
+	 * From the two words, cut to as many bits as the layout's next byte says, if any.
+	 */
+	BF_WALK_64 = 3
 } BfWalk;
 
 /* Sets the fewest 64-bit words that hold the layer's capacity within its limit. */

@@ -106,6 +106,7 @@ bf_exchange_bits(const BfKind *kind, const BfLayer *layer, uint8_t *to)
 	const uint8_t *from = layer->data;
 	size_t size = (size_t) bf_layer_bytes(layer);
 
+	BF_ASSERT(!kind->exchange->big_endian || size % 8 == 0);
 	if (!kind->exchange->big_endian)
 		memcpy(to, from, size);
 	else

@@ -16,7 +16,8 @@ rotate32(uint32_t value, int bits)
 	return value << bits | value >> (32 - bits);
 }
 
-/* bf_load() for up to eight bytes, in overlapping loads rather than a call to memcpy.
+/*
+ * bf_load() for up to eight bytes, in overlapping loads rather than a call to memcpy.
  */
 BF_INLINE uint64_t
 load_tail(const uint8_t *tail, size_t length)

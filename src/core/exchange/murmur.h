@@ -10,7 +10,8 @@
 /* MurmurHash3_x64_128 with seed 0. */
 extern BfHash bf_murmur3_128(const uint8_t *key, size_t length);
 
-/* MurmurHash3_x86_32, but as in Spark each leftover byte is a signed word of its own.
+/*
+ * MurmurHash3_x86_32, but as in Spark each leftover byte is a signed word of its own.
  */
 extern uint32_t bf_murmur3_spark(const uint8_t *key, size_t length, uint32_t seed);
 

@@ -20,7 +20,9 @@
 static const uint32_t salts[LANES] = {0x47b6137b, 0x44974d91, 0x8824ad5b, 0xa2b7289d,
 									  0x705495c7, 0x2df1424b, 0x9efc4947, 0x5c6bfb31};
 
-/* Field 1 is the size.  Fields 2 to 4 are unions, each of which has one known member.
+/*
+ * The header is a Thrift struct.  Field 1 is the size.  Fields 2 to 4 are unions that
+ * each have one known member, so their bytes are always the same.
  */
 #define SIZE_FIELD 0x15
 #define MAX_SIZE_BYTES 5
@@ -34,7 +36,10 @@ static const char *const unknown_field[] = {
 	"The header has an unknown field: a later release may have written it.",
 };
 
-/* The blocked kind's arithmetic takes each block to be a cache line of fewer cells. */
+/*
+ * The blocked kind's arithmetic assumes blocks of 512 bits.  To use it, a layer is
+ * treated as this many times its size, with only 256 cells in each block.
+ */
 #define STRETCH (BF_BLOCK_BITS / BLOCK_BITS)
 
 /* Arrow reads only sizes that are a power of two. */
@@ -167,6 +172,7 @@ first_hash_of_block(const BfLayer *layer, uint64_t block)
 static void
 parquet_unite_resized(const BfLayer *into, const BfLayer *from)
 {
+	BF_ASSERT(into->bits >= from->bits);
 	for (uint64_t block = 0; block < into->bits / BLOCK_BITS; block++)
 	{
 		uint64_t first = first_hash_of_block(into, block);

@@ -16,7 +16,9 @@
 
 #define BF_EACH_BYTE(value) (UINT64_C(0x0101010101010101) * (value))
 
-/* The values of the digits of a number below 10^8.  Each step splits every lane in two.
+/*
+ * The eight digits of a number below 10^8, one in each byte.  It is split into two
+ * groups of four digits, then four of two, then eight of one.
  */
 BF_INLINE uint64_t
 bf_eight_digits(uint64_t number)

@@ -31,8 +31,10 @@ enum
 	LINK_SIZE = 53
 };
 
-/* A layer's record: what Redis keeps beside the shape.  The newest speaks for the
- * filter. */
+/*
+ * A layer's record holds what Redis keeps beside the shape.  The options and the growth
+ * factor belong to the whole filter, which takes them from its newest layer.
+ */
 enum
 {
 	RECORD_ITEMS = 0,
@@ -199,7 +201,10 @@ redis_add(BfFilter *filter, BfHashes hashes, const BfHost *host)
 	{
 		BfHash hash = bf_get_hash(hashes, i);
 		BfLayer *newest = &filter->layers[filter->layer_count - 1];
-		/* Adding to the newest layer also tests it, but a full one must be asked first.
+		/*
+		 * Earlier keys of this batch may have set this key's bits, so the layers that
+		 * changed are tested again.  Adding tests the newest layer by itself, unless
+		 * that is full and the key would start another.
 		 */
 		int end = filter->layer_count - (items(newest) < newest->capacity);
 		BfStatus status;

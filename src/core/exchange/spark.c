@@ -54,8 +54,10 @@ spark_hash(const uint8_t *key, size_t length, uint32_t seed)
 	return bf_one_word(start | (uint64_t) bf_murmur3_spark(key, length, start) << 32);
 }
 
-/* Version 1 has no place for a seed, and a filter with no layer would take that
- * version. */
+/*
+ * Only version 2 has a place for a seed.  A filter with no layer would be exported as
+ * version 1.
+ */
 static bool
 spark_valid_seed(const BfFilter *filter, uint32_t seed)
 {

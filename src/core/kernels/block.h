@@ -58,6 +58,7 @@ bf_word_layout(unsigned lanes)
 		{{0, 8, 16, 24, 32, 40, 48, 56}, {0}},
 	};
 
+	BF_ASSERT(lanes == 2 || lanes == 4 || lanes == 8);
 	return &layouts[lanes / 4];
 }
 
@@ -85,6 +86,7 @@ bf_fold_blocks(const BfLayer *into, const BfLayer *from, size_t start, size_t le
 {
 	size_t factor = (size_t) (from->bits / into->bits);
 
+	BF_ASSERT(from->bits % into->bits == 0 && start % BF_BLOCK_BYTES == 0);
 	for (size_t at = start; at < start + length; at += BF_BLOCK_BYTES)
 		unite(into->data + at / BF_BLOCK_BYTES / factor * BF_BLOCK_BYTES,
 			  from->data + at, BF_BLOCK_BYTES);

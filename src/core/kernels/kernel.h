@@ -1,6 +1,9 @@
 /*
  * kernel.h
  *		The inner loops, once for each instruction set.  All give the same bits.
+ *
+ * A kernel is a table of functions, compiled from loops.h for one instruction set.
+ * Call bf_choose_kernel() once at the start, and from then on call through bf_kernel.
  */
 #ifndef BF_KERNEL_H
 #define BF_KERNEL_H

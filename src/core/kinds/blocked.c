@@ -21,6 +21,7 @@ bf_add_to_blocks(const BfLayer *layer, const uint64_t *hashes, size_t count,
 {
 	uint64_t remixed[BF_BATCH];
 
+	BF_ASSERT(count <= BF_BATCH);
 	add(layer, hashes, count);
 	for (int round = 1; round < layer->blocks; round++)
 	{
@@ -47,6 +48,7 @@ bf_probe_blocks(const BfLayer *layer, const uint64_t *hashes, size_t count,
 	uint16_t places[BF_BATCH];
 	uint8_t matched[BF_BATCH];
 
+	BF_ASSERT(count <= BF_BATCH);
 	test(layer, hashes, count, found);
 	for (int round = 1; round < layer->blocks; round++)
 	{
@@ -87,7 +89,9 @@ probe_blocks(const BfLayer *layer, uint64_t hash, BfFetch fetch, void *source)
 			bf_layer_range(layer, at, BF_BLOCK_BYTES, fetch, source), hash,
 			layer->hashes);
 
-		/* The last block takes no branch on its bits, which may still be on their way.
+		/*
+		 * Returning the last block's answer needs no branch, so the processor can go on
+		 * while that block is still being read from memory.
 		 */
 		if (round == layer->blocks)
 			return found;
@@ -129,6 +133,7 @@ blocked_positions(const BfLayer *layer, BfHash hash, uint64_t *positions)
 static void
 blocked_tally(const BfLayer *layer, const uint8_t *piece, size_t length, BfTally *tally)
 {
+	BF_ASSERT(length % BF_BLOCK_BYTES == 0 && length <= BF_PIECE);
 	bf_kernel->tally_blocks(piece, length, layer->hashes, tally);
 }
 

@@ -39,7 +39,7 @@ unlucky_rate(const BfLayer *layer, const void *context)
 	return bf_power(bf_unlucky_fill(layer), layer->hashes);
 }
 
-/* It is -log2 of the rate, rounded. */
+/* The best number of hashes is -log2 of the rate, rounded. */
 uint8_t
 bf_best_hashes(const BfLayer *layer)
 {
@@ -119,6 +119,7 @@ classic_fold(const BfLayer *into, const BfLayer *from, size_t start, size_t leng
 {
 	uint64_t factor = from->bits / into->bits;
 
+	BF_ASSERT(from->bits % into->bits == 0);
 	for (size_t at = start; at < start + length; at++)
 		for (unsigned byte = from->data[at]; byte != 0; byte &= byte - 1)
 		{

@@ -18,7 +18,10 @@
 #define LANE_COUNTERS (BLOCK_COUNTERS / LANES)
 #define MAX_BLOCKS_PER_KEY (BF_MAX_POSITIONS / LANES)
 
-/* One more block is worth its cache miss when each would have to beat this rate. */
+/*
+ * A key gets one more block, and so one more cache miss, if each of its blocks would
+ * otherwise need an error rate below this.
+ */
 #define LEAST_BLOCK_RATE 0.045
 
 /* Keys between the prefetch of a block and its use. */
@@ -65,7 +68,10 @@ counter_at(const uint8_t *data, uint64_t bit)
 	return (data[bit / 8] >> (bit % 8)) & SATURATED;
 }
 
-/* A product takes no branch on counters that may still be on their way. */
+/*
+ * Multiplying needs no branch, so the processor can go on while the counters are still
+ * being read from memory.
+ */
 BF_INLINE bool
 block_matches(const uint8_t *block, uint64_t hash)
 {
@@ -76,10 +82,11 @@ block_matches(const uint8_t *block, uint64_t hash)
 	return product != 0;
 }
 
-/* One block of every key in a batch, with the first few prefetched. */
+/* Finds the block of every key in a batch, and prefetches the first few. */
 static void
 find_blocks(const BfLayer *layer, const uint64_t *hashes, size_t count, size_t *offsets)
 {
+	BF_ASSERT(count <= BF_BATCH);
 	for (size_t i = 0; i < count; i++)
 		offsets[i] = block_offset(layer, hashes[i]);
 	memset(offsets + count, 0, AHEAD * sizeof(size_t));
@@ -224,6 +231,7 @@ counting_tally(const BfLayer *layer, const uint8_t *piece, size_t length,
 {
 	uint8_t in_use[BF_PIECE];
 
+	BF_ASSERT(length % BF_BLOCK_BYTES == 0 && length <= BF_PIECE);
 	for (size_t at = 0; at < length; at += 8)
 	{
 		uint64_t word = bf_load(piece + at, 8);

@@ -14,7 +14,10 @@
 #define MIN_WIDTH 8
 #define MAX_WIDTH 56
 
-/* Of the slots.  Past the second, the search for a free one gets long. */
+/*
+ * The share of slots in use at a layer's capacity, and the most that may be.  Past
+ * that, the search for a free slot gets long.
+ */
 #define PLANNED_LOAD 0.927
 #define MAX_LOAD 0.95
 
@@ -80,7 +83,10 @@ cuckoo_plan(BfLayer *layer)
 	}
 }
 
-/* Doubling can give more buckets than were asked for, and the capacity takes them in.
+/*
+ * Gives a planned layer the root of the one before it, with its buckets doubled as
+ * often as needed.  That can be more buckets than were planned, and the capacity rises
+ * to match.
  */
 static void
 cuckoo_refine(BfLayer *layer, const BfLayer *before)
@@ -148,7 +154,11 @@ is_on_path(const Step *steps, int step, uint32_t bucket)
 	return step >= 0;
 }
 
-/* Fills a slot that has been copied onwards from the step before, and so on back. */
+/*
+ * Makes the moves that the search has found, from the last back to the first.  Each
+ * fills the slot that the one before it emptied, and the new fingerprint takes the
+ * final slot.
+ */
 static void
 shift_along(const Table *table, const Step *steps, int step, unsigned slot,
 			uint64_t print)
@@ -223,6 +233,7 @@ prefetch_place(const Table *table, const Places *places, size_t i)
 BF_INLINE void
 find_places(const Table *table, const uint64_t *hashes, size_t count, Places *places)
 {
+	BF_ASSERT(count <= BF_BATCH);
 	for (size_t i = 0; i < count; i++)
 	{
 		Entry entry = entry_of(table, hashes[i]);
@@ -501,6 +512,7 @@ cuckoo_absorb(const BfLayer *into, const BfLayer *from, const BfHost *host)
 	bool fits = true;
 	Entry entry;
 
+	BF_ASSERT(bf_same_shape(into, from));
 	if (slots_in_use(&source) >
 		cuckoo_room(into, cuckoo_measure(into), fmax(into->limit, from->limit)))
 		return false;
@@ -523,6 +535,7 @@ cuckoo_retain(const BfLayer *into, const BfLayer *from, const BfHost *host)
 	Scan scan = {.table = &table, .visited = {&table, &other}, .host = host};
 	Entry entry;
 
+	BF_ASSERT(bf_same_shape(into, from));
 	while (next_entry(&scan, &entry))
 	{
 		unsigned wanted = copies_of(&other, entry);

@@ -106,7 +106,11 @@ other_in_root(uint64_t spread, uint32_t bucket, uint32_t buckets)
 	return sum - bucket + (buckets & -(uint32_t) (sum < bucket));
 }
 
-/* The further bits of the two differ by a prefix of one word, in every table. */
+/*
+ * The bits that a bucket's number has beyond the root's are flipped by the top bits of
+ * one word.  Every table uses the same word, so a larger table agrees with a smaller
+ * one.
+ */
 BF_INLINE uint32_t
 other_bucket(const Table *table, Entry entry)
 {
@@ -126,6 +130,7 @@ other_bucket(const Table *table, Entry entry)
 BF_INLINE uint64_t
 slot_bit(const Table *table, uint32_t bucket, unsigned slot)
 {
+	BF_ASSERT(bucket < table->buckets && slot < SLOTS);
 	return ((uint64_t) bucket * SLOTS + slot) * table->width;
 }
 
@@ -182,7 +187,10 @@ copies_at(const Table *table, const uint8_t *data, uint64_t bit, uint64_t print)
 
 	if (table->width <= NARROW)
 	{
-		/* Carry any bit that differs to its slot's top, and sum in the last slot. */
+		/*
+		 * Adding `lower` sets the top bit of each slot that differs in a lower bit.
+		 * The multiplication then sums the matching slots into the last one.
+		 */
 		uint64_t tops = table->ones << (table->width - 1);
 		uint64_t lower = tops - table->ones;
 		uint64_t difference = bits_from(data, bit) ^ print * table->ones;
@@ -203,7 +211,10 @@ copies_in(const Table *table, uint32_t bucket, uint64_t print)
 	return copies_at(table, table->data, slot_bit(table, bucket, 0), print);
 }
 
-/* Not 0 if the bucket has the fingerprint.  A slot that is 0 borrows from its top. */
+/*
+ * Not 0 if the bucket has the fingerprint.  A matching slot becomes 0 by the XOR, and
+ * subtracting 1 from every slot then sets its top bit.
+ */
 BF_INLINE uint64_t
 bucket_has(const Table *table, uint32_t bucket, uint64_t print)
 {
@@ -220,6 +231,7 @@ bucket_has(const Table *table, uint32_t bucket, uint64_t print)
 BF_INLINE void
 push(const Table *table, uint32_t bucket, uint64_t print)
 {
+	BF_ASSERT(!is_full(table, bucket));
 	for (unsigned slot = SLOTS - 1; slot > 0; slot--)
 		set_slot(table, bucket, slot, get_slot(table, bucket, slot - 1));
 	set_slot(table, bucket, 0, print);

@@ -116,6 +116,7 @@ bf_visit_shards(const BfHashSource *source, uint64_t keys, uint32_t shards,
 	Pass pass = {.host = host, .all_shards = shards, .part = usual + slack + 16};
 	bool going = true;
 
+	BF_ASSERT(shards > 0);
 	pass.parts =
 		host->alloc(host->context, (per_pass * pass.part + 8) * sizeof(uint64_t));
 	pass.shards = host->alloc(host->context, per_pass * sizeof(Shard));

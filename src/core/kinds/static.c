@@ -225,6 +225,7 @@ build_shard(void *state, const uint64_t *hashes, size_t count)
 	BfLayer *layer = build->layer;
 	uint32_t blocks = blocks_for(count);
 
+	BF_ASSERT(build->shards_done < layer->layout);
 	for (;; blocks += blocks / 64 + 1)
 	{
 		if (!reserve(build, blocks))

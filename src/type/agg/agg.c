@@ -191,6 +191,7 @@ bf_agg_empty_state(FunctionCallInfo fcinfo, Aggref *call, Oid key_type, Oid coll
 	/* The arguments of a call are followed by its ORDER BY expressions. */
 	int given = call ? Min(list_length(call->args), list_length(call->aggargtypes)) : 0;
 
+	Assert(given <= 1 + MAX_OPTIONS);
 	for (int i = 0; i < given - 1; i++)
 		if (is_same_for_all_rows(option_expression(call, i)))
 			args[i].value = ExecEvalExpr(ExecInitExpr(option_expression(call, i), NULL),

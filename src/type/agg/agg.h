@@ -4,8 +4,8 @@
  *
  * bloom_agg builds a filter from a column.  For each row, agg.c hashes the key and adds
  * the hash to its group's state (state.h).  At the end the state becomes a filter.  In
- *a parallel or partitionwise plan each part has its own state, and parallel.c sends
- *those to the process that combines them.
+ * a parallel or partitionwise plan each part has its own state, and parallel.c sends
+ * those to the process that combines them.
  */
 #ifndef BF_AGG_H
 #define BF_AGG_H

@@ -14,7 +14,8 @@
 /* The size of a new array.  This and the next two are in words. */
 #define FIRST_SIZE 4
 
-/* An array this large counts against work_mem, may spill, and is checked for repeats.
+/*
+ * An array this large counts against work_mem, may spill, and is checked for repeats.
  */
 #define LONG_SIZE 256
 

@@ -4,7 +4,7 @@
  *
  * New hashes go into an array.  When that is full, the list drops repeats if there are
  * many, or else doubles the array, or else moves its hashes to a temporary file.  A
- *scan gives the hashes in the array and then those in the file.
+ * scan gives the hashes in the array and then those in the file.
  */
 #ifndef BF_HASH_LIST_H
 #define BF_HASH_LIST_H

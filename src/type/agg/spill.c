@@ -5,9 +5,10 @@
  * Groups append to the file in any order, and each remembers which ranges are its own.
  *
  * The server's logical tapes could keep that record, but they fit badly.  A tape for
- *each group holds a buffer of 8 kB, four times what a spilling group needs, and nothing
- *limits the number of groups.  One tape for all would need the same record of ranges.
- *Tapes also move 8 kB at a time, which makes a self-sized build about a seventh slower.
+ * each group holds a buffer of 8 kB, four times what a spilling group needs, and
+ * nothing limits the number of groups.  One tape for all would need the same record of
+ * ranges.  Tapes also move 8 kB at a time, which makes a self-sized build about a
+ * seventh slower.
  */
 #include "postgres.h"
 
@@ -36,7 +37,8 @@ struct BfSpill
 	int extent_slots;
 };
 
-/* With no spill left open, nothing in the file is needed, and its space is used again.
+/*
+ * With no spill left open, nothing in the file is needed, and its space is used again.
  */
 void
 bf_spill_close(BfSpill *spill)

@@ -161,9 +161,10 @@ clear_list(BfAggState *state)
 }
 
 /*
+ * The number of keys at which a worker stops filling its filter, and lists the rest.
  * If the capacity proves too low, the workers' filters cannot be merged, and their
- * rates add.  So each stops at this many keys, where its rate is a few percent of the
- * target, and lists the rest.  A rate grows about as keys to the power of positions.
+ * rates add up.  So each must stay at a few percent of the target.  A layer's rate
+ * grows about as its keys to the power of its positions per key.
  */
 static uint64
 partial_ceiling(const BfOptions *options)
@@ -173,7 +174,10 @@ partial_ceiling(const BfOptions *options)
 	return (uint64) ((double) options->capacity * fill) + 1;
 }
 
-/* In words: half as large as a small filter, so that many groups stay cheap. */
+/*
+ * The words in a batch.  It takes about half the memory of a small filter, so that many
+ * groups stay cheap.
+ */
 static uint32
 batch_size(const BfLayer *layer)
 {
@@ -290,7 +294,8 @@ absorb_list(BfAggState *state)
 	clear_list(state);
 }
 
-/* The number of keys is not known yet, so the layer is the largest, to be folded later.
+/*
+ * The number of keys is not known yet, so the layer is the largest, to be folded later.
  */
 static void
 start_foldable_filter(BfAggState *state)
@@ -387,7 +392,8 @@ bf_agg_state_result(BfAggState *state)
 	else
 		filter = complete_filter(state);
 
-	/* Measuring takes a pass over the bits, so do it only where the target is in doubt.
+	/*
+	 * Measuring takes a pass over the bits, so do it only where the target is in doubt.
 	 */
 	if (!bf_keeps_target(filter->kind) || (!is_listing && filter->layer_count > 1))
 		bf_warn_if_over_target(filter, bf_measure(filter).error_rate);

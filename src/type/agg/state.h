@@ -74,7 +74,8 @@ bf_agg_state_add(BfAggState *state, BfHash hash, BfWidth width)
 		bf_agg_state_make_room(state);
 }
 
-/* Takes in the filter of another state.  That state's hashes are appended to the list.
+/*
+ * Takes in the filter of another state.  That state's hashes are appended to the list.
  */
 extern void bf_agg_state_add_filter(BfAggState *state, const BfFilter *filter);
 

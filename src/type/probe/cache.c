@@ -84,6 +84,7 @@ select_stored(BfProbeCache *cache, int keys, bool has_head)
 				(int64) (entry->pointer.va_rawsize / TOAST_MAX_CHUNK_SIZE);
 	BfStored stored;
 
+	Assert(entry->filter == NULL && entry->users > 0);
 	if (load && !bf_pool_make_room(cache->pool, entry, false))
 	{
 		load = false;

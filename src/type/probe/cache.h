@@ -14,7 +14,9 @@
 
 typedef struct BfProbeCache
 {
-	/* The selected filter.  Its layers have no data if it is to be read in slices. */
+	/*
+	 * The selected filter, or NULL.  If it is read in slices, its layers have no data.
+	 */
 	const BfFilter *filter;
 	bool in_slices;
 	bool came_back; /* it was still in the pool from an earlier selection */
@@ -48,9 +50,10 @@ extern void bf_cache_probe(BfProbeCache *cache, BfHashes hashes, uint8_t *found)
 extern uint64 bf_cache_count(BfProbeCache *cache, BfHash hash);
 
 /*
- * Whether the datum is the selected filter and that is in memory: the test that
- * each row pays for.  An address alone never tells, since memory is reused.  A
- * TOAST pointer does; an inline value at the same address needs the same head.
+ * Whether the datum is the selected filter, and that filter is in memory.  This runs
+ * for each row.  An address alone proves nothing, since memory is reused.  So a stored
+ * filter is known by its TOAST pointer, and an inline one by its address together with
+ * its head.
  */
 static inline bool
 bf_cache_holds(const BfProbeCache *cache, Datum datum)

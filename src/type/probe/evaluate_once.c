@@ -101,7 +101,9 @@ plan_subquery(PlannerInfo *root, Node *value)
 	parameter = SS_process_sublinks(root, scalar_subquery(value), false);
 	root->plan_params = wanted_by_inner_query;
 
-	/* Workers get the value in any case.  If the plan is safe, they also get its text.
+	/*
+	 * Workers are sent the subplan's value in any case.  Marking it unsafe keeps them
+	 * from also being sent the plan, with the constant printed as text.
 	 */
 	llast_node(SubPlan, root->init_plans)->parallel_safe = false;
 	((Plan *) llast(root->glob->subplans))->parallel_safe = false;

@@ -168,7 +168,8 @@ bf_look_ahead(BfLookahead *ahead, const FmgrInfo *call, int key_position,
 	ahead->page = heap->rs_cblock;
 	ahead->probes = 0;
 
-	/* The query may hide some of these rows, so reading them must not raise an error.
+	/*
+	 * The query may hide some of these rows, so reading them must not raise an error.
 	 */
 	if (!reader->never_fails || !BufferIsValid(heap->rs_cbuf) ||
 		!(heap->rs_base.rs_flags & SO_ALLOW_PAGEMODE) ||

@@ -142,9 +142,11 @@ has_room(const BfPool *pool, Size bytes, int largest_filters)
 }
 
 /*
- * A filter that was used while this one was paying for slices is probed in turn with
- * it, so it stays, and the two get more room.  Past that room this one is not loaded,
- * unless `must`: in a join that cycles through them, each would only evict the next.
+ * Unloads idle filters, oldest first, until this one fits.  It stops at a filter that
+ * was used while this one was being read in slices, since the two are then probed in
+ * turn.  Such filters get some extra room.  If that is not enough, this one stays
+ * unloaded, unless `must`: in a join that cycles through filters, each would only evict
+ * the next.
  */
 bool
 bf_pool_make_room(BfPool *pool, const BfPoolEntry *entry, bool must)

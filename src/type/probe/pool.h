@@ -19,8 +19,8 @@ typedef struct BfPoolEntry
 {
 	struct varatt_external pointer; /* the hash key */
 	int users;
-	int64 slices; /* paid for since `since` */
-	uint64 since;
+	int64 slices; /* read since the time `since` */
+	uint64 since; /* on the pool's clock, as is last_used */
 	uint64 last_used;
 
 	/* If loaded.  The filter has only the layers that it needs. */

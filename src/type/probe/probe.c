@@ -49,8 +49,10 @@ warm_filter(ProbeSite *site, const FmgrInfo *call, int key_position)
 		bf_prefetch(ready->cache.filter, hashes);
 }
 
-/* Selects the filter for one key of a scan.  The two are arguments 0 and 1, in any
- * order. */
+/*
+ * Selects the filter for one key of a scan.  The two are arguments 0 and 1, in any
+ * order.
+ */
 static BfProber *
 select_for_key(FunctionCallInfo fcinfo, int key_position)
 {

@@ -3,7 +3,7 @@
  *		Probing bloom values for keys, from a function or from a plan node.
  *
  * A prober stands for one place in a query at which keys of one SQL type are tested.
- *Set it up once.  Then, for each key or batch of keys, select the filter and probe it:
+ * Set it up once.  Then, for each key or batch of keys, select the filter and probe it:
  *
  *		bf_prober_init(&prober, key_type, collation, estate->es_query_cxt);
  *		...
@@ -11,9 +11,9 @@
  *		bf_prober_probe_keys(&prober, keys, count, found);
  *
  * Selecting the same filter again is cheap, and must be done for each batch: other
- *probers can take a filter's memory in between.  The prober reads a stored filter in
- *slices or whole, as pays best (cache.h), and shares what it has read with the other
- *probers of its memory context (pool.h).
+ * probers can take a filter's memory in between.  The prober reads a stored filter in
+ * slices or whole, as pays best (cache.h), and shares what it has read with the other
+ * probers of its memory context (pool.h).
  *
  * NULLs are for the caller: a NULL key gives NULL, and a NULL filter may hold any key.
  */

@@ -87,13 +87,19 @@ bf_get_hash(BfHashes hashes, size_t i)
 	return hash;
 }
 
+/*
+ * The words are volatile so that they are stored one by one.  gcc would otherwise join
+ * them on the stack, which stalls the processor for each key.
+ */
 BF_INLINE void
 bf_put_hash(BfHashBuffer *buffer, BfWidth width, size_t i, BfHash hash)
 {
+	volatile uint64_t *words = buffer->words + i * width;
+
 	BF_ASSERT(i < BF_BATCH && (width == BF_TWO_WORDS || hash.second == 0));
-	buffer->words[i * width] = hash.first;
+	words[0] = hash.first;
 	if (width == BF_TWO_WORDS)
-		buffer->words[i * width + 1] = hash.second;
+		words[1] = hash.second;
 }
 
 #endif

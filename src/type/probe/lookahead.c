@@ -123,15 +123,16 @@ find_scan(BfLookahead *ahead, const FmgrInfo *call, int key_position)
 }
 
 /* The scan has the page pinned, and has listed its visible rows. */
-static BfHashes
-hash_page(const HeapScanDescData *heap, AttrNumber column, BfKeyReader *reader,
-		  BfHashBuffer *buffer)
+static pg_noinline void
+prefetch_page(const HeapScanDescData *heap, AttrNumber column, BfKeyReader *reader,
+			  const BfFilter *filter)
 {
 	TupleDesc row_type = RelationGetDescr(heap->rs_base.rs_rd);
 	bool is_varlena = TupleDescAttr(row_type, column - 1)->attlen == -1;
 	Page page = BufferGetPage(heap->rs_cbuf);
 	int rows = Min((int) heap->rs_ntuples, BF_BATCH);
 	BfWidth width = bf_reader_width(reader);
+	BfHashBuffer buffer;
 	size_t count = 0;
 
 	for (int i = (int) heap->rs_cindex; i < rows; i++)
@@ -143,16 +144,15 @@ hash_page(const HeapScanDescData *heap, AttrNumber column, BfKeyReader *reader,
 
 		if (!isnull && !(is_varlena && (VARATT_IS_COMPRESSED(DatumGetPointer(key)) ||
 										VARATT_IS_EXTERNAL(DatumGetPointer(key)))))
-			bf_put_hash(buffer, width, count++, bf_read_hash(reader, key));
+			bf_put_hash(&buffer, width, count++, bf_read_hash(reader, key));
 	}
-	return bf_hashes(buffer->words, count, width);
+	bf_prefetch(filter, bf_hashes(buffer.words, count, width));
 }
 
-BfHashes
+void
 bf_look_ahead(BfLookahead *ahead, const FmgrInfo *call, int key_position,
-			  BfKeyReader *reader, BfHashBuffer *buffer)
+			  BfKeyReader *reader, const BfFilter *filter)
 {
-	const BfHashes none = {0};
 	const HeapScanDescData *heap;
 	uint64 probes = ++ahead->probes;
 
@@ -160,11 +160,11 @@ bf_look_ahead(BfLookahead *ahead, const FmgrInfo *call, int key_position,
 	{
 		if (probes == PROBES_BEFORE_SEARCH)
 			find_scan(ahead, call, key_position);
-		return none;
+		return;
 	}
 	heap = (const HeapScanDescData *) ahead->scan->ss_currentScanDesc;
 	if (heap == NULL || heap->rs_cblock == ahead->page)
-		return none;
+		return;
 	ahead->page = heap->rs_cblock;
 	ahead->probes = 0;
 
@@ -174,6 +174,6 @@ bf_look_ahead(BfLookahead *ahead, const FmgrInfo *call, int key_position,
 	if (!reader->never_fails || !BufferIsValid(heap->rs_cbuf) ||
 		!(heap->rs_base.rs_flags & SO_ALLOW_PAGEMODE) ||
 		probes * ROWS_PER_PROBE < (uint64) heap->rs_ntuples)
-		return none;
-	return hash_page(heap, ahead->column, reader, buffer);
+		return;
+	prefetch_page(heap, ahead->column, reader, filter);
 }

@@ -10,6 +10,7 @@
 #ifndef BF_LOOKAHEAD_H
 #define BF_LOOKAHEAD_H
 
+#include "core/filter.h"
 #include "key/key.h"
 
 #include "access/attnum.h"
@@ -27,11 +28,10 @@ typedef struct BfLookahead
 extern void bf_lookahead_install(void);
 
 /*
- * Call for each row.  On the first of a page, it hashes keys to come into the buffer.
- * Otherwise it returns no hashes.
+ * Call for each row.  On the first of a page, it prefetches what the page's other keys
+ * will read of the filter, which must be in memory.
  */
-extern BfHashes bf_look_ahead(BfLookahead *ahead, const FmgrInfo *call,
-							  int key_position, BfKeyReader *reader,
-							  BfHashBuffer *buffer);
+extern void bf_look_ahead(BfLookahead *ahead, const FmgrInfo *call, int key_position,
+						  BfKeyReader *reader, const BfFilter *filter);
 
 #endif

@@ -37,16 +37,13 @@ get_site(FunctionCallInfo fcinfo, int key_position, bool is_array)
 }
 
 /* Brings the blocks of the keys to come into the processor's cache. */
-static pg_noinline void
+static inline void
 warm_filter(ProbeSite *site, const FmgrInfo *call, int key_position)
 {
 	const BfReadyFilter *ready = site->prober.selected;
-	BfHashBuffer buffer;
-	BfHashes hashes = bf_look_ahead(&site->ahead[ready->number], call, key_position,
-									ready->reader, &buffer);
 
-	if (hashes.count > 0)
-		bf_prefetch(ready->cache.filter, hashes);
+	bf_look_ahead(&site->ahead[ready->number], call, key_position, ready->reader,
+				  ready->cache.filter);
 }
 
 /*
@@ -68,10 +65,13 @@ select_for_key(FunctionCallInfo fcinfo, int key_position)
 static pg_noinline bool
 probe_other_filter(FunctionCallInfo fcinfo, int key_position)
 {
+	BfProber *prober = select_for_key(fcinfo, key_position);
 	Datum key = PG_GETARG_DATUM(key_position);
 	uint8_t found;
 
-	bf_prober_probe_keys(select_for_key(fcinfo, key_position), &key, 1, &found);
+	if (!prober->selected->cache.in_slices)
+		return bf_prober_probe_held(prober, key);
+	bf_prober_probe_keys(prober, &key, 1, &found);
 	return found;
 }
 

@@ -17,10 +17,10 @@
 
 #include <math.h>
 
-/* Small filters grow fourfold, for few layers, and large ones twofold, for space. */
-#define LARGE_CAPACITY 1000000
-
-/* Only repeats make a layer turn a key away with this share of its room left. */
+/*
+ * If a layer turns a key away with this share of its room still free, the cause is too
+ * many copies of one key.
+ */
 #define CROWDED_SHARE 0.75
 
 void
@@ -40,12 +40,13 @@ bf_builder_set_ceiling(BfBuilder *builder, uint64_t keys)
 static BfLayer *
 newest_layer(const BfBuilder *builder)
 {
+	BF_ASSERT(builder->filter->layer_count > 0);
 	return &builder->filter->layers[builder->filter->layer_count - 1];
 }
 
 /*
- * Room is planned for keys of which some, up to the layer's limit, match by chance and
- * set no bit.  Screening takes those out, so the others use the room up sooner.
+ * Room is planned for all new keys, including those that match by chance and so set no
+ * bit.  Screening drops those before they count, so the room for the others is smaller.
  */
 static uint64_t
 screened_room(const BfLayer *layer, uint64_t room)
@@ -104,9 +105,9 @@ has_room(BfBuilder *builder)
 }
 
 /*
- * Returns how many hashes found no place, which it moves to the front.  A layer
- * that takes no new keys may be out of places for one only because many others
- * matched it by chance, so it does not make the filter crowded.
+ * Returns how many hashes found no place, and moves those to the front.  If the layer
+ * that takes new keys refuses one that has all the copies it can count, the filter is
+ * crowded.  In an older layer those copies may be other keys that matched by chance.
  */
 static size_t
 add_to_layer(BfBuilder *builder, const BfLayer *layer, uint64_t *hashes, size_t count)
@@ -116,7 +117,7 @@ add_to_layer(BfBuilder *builder, const BfLayer *layer, uint64_t *hashes, size_t 
 
 	if (kind->try_add == NULL)
 	{
-		kind->add(layer, hashes, count);
+		kind->add(layer, bf_hashes(hashes, count, BF_ONE_WORD));
 		return 0;
 	}
 	count = kind->try_add(layer, hashes, count);
@@ -132,7 +133,7 @@ drop_matches(const BfFilter *filter, uint64_t *hashes, size_t count)
 	uint8_t found[BF_BATCH];
 	size_t left = 0;
 
-	bf_probe(filter, hashes, count, found);
+	bf_probe(filter, bf_hashes(hashes, count, BF_ONE_WORD), found);
 	for (size_t i = 0; i < count; i++)
 	{
 		hashes[left] = hashes[i];
@@ -154,7 +155,8 @@ count_matches(BfBuilder *builder, uint64_t *hashes, size_t count)
 		size_t matched = 0;
 		size_t left = 0;
 
-		filter->kind->probe(&filter->layers[layer], hashes, count, found);
+		filter->kind->probe(&filter->layers[layer],
+							bf_hashes(hashes, count, BF_ONE_WORD), found);
 		for (size_t i = 0; i < count; i++)
 		{
 			hashes[left] = matches[matched] = hashes[i];
@@ -168,7 +170,9 @@ count_matches(BfBuilder *builder, uint64_t *hashes, size_t count)
 	return count;
 }
 
-/* The newest layer has turned a key away.  If it is far from full, so would the next.
+/*
+ * Called when the newest layer has turned a key away.  If the layer is far from full, a
+ * new one would refuse that key too, so the filter is crowded.
  */
 static void
 close_newest(BfBuilder *builder)
@@ -176,6 +180,7 @@ close_newest(BfBuilder *builder)
 	const BfKind *kind = builder->filter->kind;
 	const BfLayer *layer = newest_layer(builder);
 
+	BF_ASSERT(kind->try_add != NULL && kind->room != NULL);
 	measure_room(builder);
 	builder->room = 0;
 	builder->full = true;
@@ -183,8 +188,9 @@ close_newest(BfBuilder *builder)
 						(double) kind->room(layer, (BfStats){0}, 1) * CROWDED_SHARE;
 }
 
-size_t
-bf_fill(BfBuilder *builder, uint64_t *hashes, size_t count)
+/* Returns how many hashes need a new layer, and moves those to the front. */
+static size_t
+fill(BfBuilder *builder, uint64_t *hashes, size_t count)
 {
 	while (count > 0 && !builder->crowded)
 	{
@@ -233,6 +239,7 @@ start_layer(BfBuilder *builder, const BfLayer *layer, double spent)
 BfStatus
 bf_builder_start(BfBuilder *builder, const BfLayer *layer)
 {
+	BF_ASSERT(builder->filter->layer_count == 0);
 	return start_layer(builder, layer, 0);
 }
 
@@ -253,10 +260,13 @@ grow(BfBuilder *builder)
 		return bf_builder_start(builder, &layer);
 	}
 
-	/* A few keys past the capacity would make a refined layer twice as large. */
+	/*
+	 * A layer that took more keys than planned is followed by a larger one.  But a
+	 * refined layer grows only by doubling, so there a few extra keys must not count.
+	 */
 	last = BF_MAX(newest_layer(builder)->capacity,
 				  filter->kind->refine ? 1 : (uint64_t) builder->newest.keys + 1);
-	capacity = BF_MAX(last * (last < LARGE_CAPACITY ? 4 : 2), builder->expected_keys);
+	capacity = bf_next_capacity(last, builder->expected_keys, BF_VALUE_DOUBLES_FROM);
 	/* Near the size limit, a smaller layer is better than none. */
 	do
 	{
@@ -268,28 +278,59 @@ grow(BfBuilder *builder)
 	return start_layer(builder, &layer, spent);
 }
 
-BfStatus
-bf_add(BfBuilder *builder, uint64_t *hashes, size_t count)
+/* A copy of the hashes, which fill() may reorder. */
+static uint64_t *
+copy_words(BfHashes hashes, BfHashBuffer *space)
 {
-	BfStatus status = BF_OK;
+	return memcpy(space->words, bf_words(hashes, BF_ONE_WORD), bf_hashes_bytes(hashes));
+}
 
-	if (builder->filter->kind->exchange != NULL)
+BfStatus
+bf_fill(BfBuilder *builder, BfHashes hashes, BfHashBuffer *space, BfHashes *left)
+{
+	BF_ASSERT(bf_is_batch_for(builder->filter, hashes));
+	*left = bf_hashes(space->words, 0, hashes.width);
+	if (!bf_keeps_target(builder->filter->kind))
+		return bf_add(builder, hashes);
+	left->count = (uint32_t) fill(builder, copy_words(hashes, space), hashes.count);
+	return builder->crowded ? BF_TOO_MANY_COPIES : BF_OK;
+}
+
+BfStatus
+bf_add(BfBuilder *builder, BfHashes hashes)
+{
+	BfFilter *filter = builder->filter;
+	size_t count = hashes.count;
+	BfStatus status = BF_OK;
+	BfHashBuffer space;
+	uint64_t *words;
+
+	BF_ASSERT(bf_can_add(filter->kind) && bf_is_batch_for(filter, hashes));
+	if (!bf_keeps_target(filter->kind))
 	{
-		if (builder->filter->layer_count == 0)
+		if (filter->layer_count == 0)
 			status = grow(builder);
-		return status == BF_OK
-				   ? bf_exchange_add(builder->filter, hashes, count, builder->host)
-				   : status;
+		return status == BF_OK ? bf_exchange_add(filter, hashes, builder->host)
+							   : status;
 	}
-	while (status == BF_OK && (count = bf_fill(builder, hashes, count)) > 0)
+	words = copy_words(hashes, &space);
+	while (status == BF_OK && (count = fill(builder, words, count)) > 0)
 		status = builder->crowded ? BF_TOO_MANY_COPIES : grow(builder);
 	return status;
 }
 
 BfStatus
-bf_check_and_add(BfBuilder *builder, uint64_t hash, bool *added)
+bf_add_one(BfBuilder *builder, BfHash hash)
+{
+	const uint64_t words[] = {hash.first, hash.second};
+
+	return bf_add(builder, bf_hashes(words, 1, builder->filter->kind->width));
+}
+
+BfStatus
+bf_check_and_add(BfBuilder *builder, BfHash hash, bool *added)
 {
 	*added = !bf_probe_one(builder->filter, hash);
-	return *added || bf_adds_matches(builder->filter->kind) ? bf_add(builder, &hash, 1)
+	return *added || bf_adds_matches(builder->filter->kind) ? bf_add_one(builder, hash)
 															: BF_OK;
 }

@@ -1,7 +1,15 @@
 /*
  * filter.h
- *		A filter: a kind, a key type, a target error rate and a list of layers.
- *		A key is maybe present if any layer matches it.
+ *		A filter, and probing and measuring it.  This is the core's main header.
+ *
+ * The core is the filters themselves, on plain bytes and with no PostgreSQL header.
+ * Its caller hashes the keys (hashes.h), supplies the memory (BfHost), and turns a
+ * BfStatus into an error.
+ *
+ * A filter has a kind, a key type, a target error rate and a list of layers.  A key is
+ * maybe present if any layer matches it.  Start one with bf_init() and add keys through
+ * builder.h, or build one from all its keys through self_size.h.  combine.h has union
+ * and intersection, and format.h turns a filter into bytes and back.
  */
 #ifndef BF_FILTER_H
 #define BF_FILTER_H
@@ -47,13 +55,21 @@ typedef struct BfFilter
 #define BF_FILTER_SIZE(count) (offsetof(BfFilter, layers) + (count) * sizeof(BfLayer))
 
 /*
- * A key's copies past this many change nothing: however they are spread, some
- * layer loses count of them or refuses them.
+ * How many copies of one key are worth keeping for a filter: 1 for a set.  In a
+ * multiset further copies change nothing, as some layer must by then have lost count or
+ * refused one.
  */
 BF_INLINE unsigned
 bf_copies_that_matter(const BfKind *kind)
 {
 	return kind->most_copies * BF_MAX_LAYERS + 1U;
+}
+
+/* What every function that takes a batch requires of it. */
+BF_INLINE bool
+bf_is_batch_for(const BfFilter *filter, BfHashes hashes)
+{
+	return hashes.width == filter->kind->width && hashes.count <= BF_BATCH;
 }
 
 /* A filter with no layers, which holds no key. */
@@ -67,19 +83,19 @@ extern BfStatus bf_append_layer(BfFilter *filter, const BfLayer *layer,
 extern void bf_release(BfFilter *filter, const BfHost *host);
 
 /* Sets found[i] to 0 or 1 for each of at most BF_BATCH hashes. */
-extern void bf_probe(const BfFilter *filter, const uint64_t *hashes, size_t count,
-					 uint8_t *found);
-extern bool bf_probe_stored(const BfFilter *filter, uint64_t hash, BfFetch fetch,
+extern void bf_probe(const BfFilter *filter, BfHashes hashes, uint8_t *found);
+extern bool bf_probe_stored(const BfFilter *filter, BfHash hash, BfFetch fetch,
 							void *source);
 
 /* Brings what at most BF_BATCH hashes will touch into the cache. */
-extern void bf_prefetch(const BfFilter *filter, const uint64_t *hashes, size_t count);
+extern void bf_prefetch(const BfFilter *filter, BfHashes hashes);
 
 BF_INLINE bool
-bf_probe_one(const BfFilter *filter, uint64_t hash)
+bf_probe_one(const BfFilter *filter, BfHash hash)
 {
 	bool found = false;
 
+	BF_ASSERT(filter->kind->width == BF_TWO_WORDS || hash.second == 0);
 	/* No early exit: most keys are absent, and the cache misses overlap. */
 	for (int i = 0; i < filter->layer_count; i++)
 		found |= filter->kind->probe_one(&filter->layers[i], hash);

@@ -27,7 +27,7 @@ enum
 	ENTRY_HASHES = 24,
 	ENTRY_BLOCKS = 25,
 	ENTRY_SCREENED = 26,
-	ENTRY_SEED = 28
+	ENTRY_LAYOUT = 28
 };
 
 static size_t
@@ -73,6 +73,8 @@ bf_write_head(const BfFilter *filter, uint8_t *image)
 {
 	uint8_t *entry = image + BF_HEADER_BYTES;
 
+	BF_ASSERT(filter->layer_count <= BF_MAX_LAYERS &&
+			  bf_head_size(filter) <= BF_MAX_HEAD_BYTES);
 	memcpy(image, magic, sizeof(magic));
 	image[HEADER_VERSION] = BF_FORMAT_VERSION;
 	image[HEADER_KIND] = filter->kind->code;
@@ -83,13 +85,14 @@ bf_write_head(const BfFilter *filter, uint8_t *image)
 	{
 		const BfLayer *layer = &filter->layers[i];
 
+		BF_ASSERT(filter->kind->valid_shape(layer));
 		bf_store(entry + ENTRY_BITS, 8, layer->bits);
 		bf_store(entry + ENTRY_CAPACITY, 8, layer->capacity);
 		bf_store(entry + ENTRY_LIMIT, 8, bf_double_bits(layer->limit));
 		entry[ENTRY_HASHES] = layer->hashes;
 		entry[ENTRY_BLOCKS] = layer->blocks;
 		bf_store(entry + ENTRY_SCREENED, 2, layer->screened);
-		bf_store(entry + ENTRY_SEED, 4, layer->seed);
+		bf_store(entry + ENTRY_LAYOUT, 4, layer->layout);
 		if (filter->kind->has_records)
 			memcpy(entry + BF_ENTRY_BYTES, layer->record, BF_RECORD_BYTES);
 	}
@@ -170,7 +173,7 @@ read_entry(BfLayer *layer, const BfKind *kind, const uint8_t *entry)
 		.hashes = entry[ENTRY_HASHES],
 		.blocks = entry[ENTRY_BLOCKS],
 		.screened = (uint16_t) bf_load(entry + ENTRY_SCREENED, 2),
-		.seed = (uint32_t) bf_load(entry + ENTRY_SEED, 4),
+		.layout = (uint32_t) bf_load(entry + ENTRY_LAYOUT, 4),
 	};
 	if (kind->has_records)
 		memcpy(layer->record, entry + BF_ENTRY_BYTES, BF_RECORD_BYTES);
@@ -210,7 +213,7 @@ bf_read_head(BfFilter *filter, const uint8_t *head, size_t image_size)
 		return "The value is longer than its layers.";
 
 	memcpy(key_type->codes, entry, key_type->length);
-	if (filter->kind->exchange != NULL
+	if (bf_has_encoded_keys(filter->kind)
 			? !bf_valid_encoded_key_type(filter)
 			: bf_key_type_span(key_type->codes, key_type->length) != key_type->length)
 		return "The key type is unknown: a later release may have written it.";

@@ -17,6 +17,7 @@
 #define BF_KEY_H
 
 #include "core/hash.h"
+#include "core/hashes.h"
 #include "core/key_type.h"
 #include "pg/compat.h"
 
@@ -34,11 +35,13 @@ typedef enum BfKeyUse
 
 /* May leave garbage in the current memory context. */
 typedef uint64 (*BfHashFunction)(BfKeyReader *reader, Datum key);
+typedef BfHash (*BfWideHashFunction)(BfKeyReader *reader, Datum key);
 
 /* A reader that needs more state is a struct whose first member is this. */
 struct BfKeyReader
 {
-	BfHashFunction hash;
+	BfHashFunction hash; /* NULL for an encoded key type, whose hash has two words */
+	BfWideHashFunction wide_hash; /* set only if `hash` is NULL */
 	bool never_fails; /* raises no error, unless a value is compressed or out of line */
 };
 
@@ -119,10 +122,27 @@ extern bool bf_prints_immutably(Oid type);
 extern BfKeyReader *bf_key_reader(const uint8 *codes, Oid type, Oid collation,
 								  BfKeyUse use);
 
+static inline BfWidth
+bf_reader_width(const BfKeyReader *reader)
+{
+	return reader->hash != NULL ? BF_ONE_WORD : BF_TWO_WORDS;
+}
+
+/* For a reader whose hash is known to be one word. */
 static inline uint64
 bf_hash_key(BfKeyReader *reader, Datum key)
 {
+	Assert(bf_reader_width(reader) == BF_ONE_WORD);
 	return reader->hash(reader, key);
+}
+
+/* For a reader of either width. */
+static inline BfHash
+bf_read_hash(BfKeyReader *reader, Datum key)
+{
+	if (likely(bf_reader_width(reader) == BF_ONE_WORD))
+		return bf_one_word(reader->hash(reader, key));
+	return reader->wide_hash(reader, key);
 }
 
 /* A row's hash starts as its number of fields, and takes each field in turn. */
@@ -218,9 +238,9 @@ extern void bf_key_array_open(BfKeyArray *keys, const BfArrayArgument *argument,
 /* The key that is next.  There must be one. */
 extern Datum bf_key_array_peek(const BfKeyArray *keys);
 
-/* Hashes up to BF_BATCH more keys and returns how many, or 0 at the end. */
-extern size_t bf_key_array_next(BfKeyArray *keys, BfKeyReader *reader,
-								uint64_t *hashes);
+/* Hashes up to BF_BATCH more keys into the buffer.  At the end there are none. */
+extern BfHashes bf_key_array_next(BfKeyArray *keys, BfKeyReader *reader,
+								  BfHashBuffer *buffer);
 
 /*
  * A boolean array with the shape and the NULLs of the keys.  Its data is a byte

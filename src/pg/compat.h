@@ -39,12 +39,10 @@ extern PGDLLEXPORT void _PG_init(void);
 #define BF_EXECUTOR_RUN_PARAMETERS                                                     \
 	QueryDesc *query, ScanDirection direction, uint64 count
 #define BF_EXECUTOR_RUN_ARGUMENTS query, direction, count
-#define BF_TOAST_SNAPSHOT(space) ((void) (space), get_toast_snapshot())
 #else
 #define BF_EXECUTOR_RUN_PARAMETERS                                                     \
 	QueryDesc *query, ScanDirection direction, uint64 count, bool once
 #define BF_EXECUTOR_RUN_ARGUMENTS query, direction, count, once
-#define BF_TOAST_SNAPSHOT(space) (init_toast_snapshot(space), (space))
 #endif
 
 #if PG_VERSION_NUM >= 170000

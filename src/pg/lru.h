@@ -24,6 +24,7 @@ typedef struct BfLru
 } BfLru;
 
 /* The item of this type whose `member` is at this place in `items`. */
+/* NOLINTNEXTLINE(bugprone-macro-parentheses): it is a member's name */
 #define bf_lru_item(type, member, place) dlist_container(type, member.link, place)
 
 #define bf_lru_oldest(type, member, lru)                                               \

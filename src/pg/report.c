@@ -5,7 +5,6 @@
 #include "postgres.h"
 
 #include "core/budget.h"
-#include "key/key.h"
 #include "pg/memory.h"
 #include "pg/report.h"
 
@@ -32,7 +31,7 @@ static TimestampTz warned_of_export;
 static const char *
 union_hint(const BfKind *kind)
 {
-	if (kind->exchange != NULL)
+	if (!bf_keeps_target(kind))
 		return EXCHANGE_HINT;
 	return bf_can_add(kind) ? SHARE_CAPACITY_HINT : BUILD_AT_ONCE_HINT;
 }
@@ -77,36 +76,10 @@ bf_check(BfStatus status)
 }
 
 void
-bf_check_combined(BfStatus status, const BfFilter *a, const BfFilter *b)
+bf_check_union(BfStatus status, const BfKind *kind)
 {
-	if (status == BF_MIXED_KINDS)
-		ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
-				errmsg("cannot combine a %s bloom filter with a %s one", a->kind->name,
-					   b->kind->name),
-				errhint("Build both filters with the same kind."));
-	if (status == BF_MIXED_SEEDS)
-		ereport(
-			ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
-			errmsg("cannot combine %s bloom filters that hash their keys differently",
-				   a->kind->name),
-			errdetail("They have different seeds, or hashes of different widths."));
-	if (status == BF_MIXED_KEY_TYPES)
-	{
-		char *first = bf_key_type_name(a->key_type.codes);
-		char *second = bf_key_type_name(b->key_type.codes);
-
-		ereport(
-			ERROR, errcode(ERRCODE_DATATYPE_MISMATCH),
-			errmsg("cannot combine a bloom filter of %s keys with one of %s keys",
-				   first, second),
-			strcmp(first, second) == 0
-				? errdetail(
-					  "They were built in databases that fold letter case differently.")
-				: 0,
-			errhint("Build both filters from keys of one type."));
-	}
 	if (status == BF_TOO_MANY_LAYERS)
-		too_many_layers(union_hint(a->kind));
+		too_many_layers(union_hint(kind));
 	bf_check(status);
 }
 
@@ -145,8 +118,10 @@ has_warned(const TimestampTz *warned)
 }
 
 /*
- * Statements that were sent together have one start time, but each has the unnamed
- * portal anew.  The current portal may be only a loop in a function.
+ * Statements that were sent together have one start time, so the time alone does not
+ * tell them apart.  But each gets a new unnamed portal, and the warning is forgotten
+ * when that ends.  The current portal will not do, as it may be only a loop in a
+ * function.
  */
 static void
 remember_warning(TimestampTz *warned)
@@ -167,7 +142,7 @@ bf_warn_if_over_target(const BfFilter *filter, double error_rate)
 {
 	if (!bf_misses_target(error_rate, filter->target) || has_warned(&warned_of_rate))
 		return;
-	if (filter->kind->inspect != NULL)
+	if (bf_measure_may_overstate(filter->kind))
 	{
 		BfHost host = bf_host(CurrentMemoryContext);
 
@@ -191,7 +166,9 @@ void
 bf_warn_about_union(BfUnion *united)
 {
 	const BfFilter *filter = united->filter;
-	/* A parallel worker passes on only its filter, whose layers show that it is full.
+	/*
+	 * A parallel worker passes on its filter but not its flag, so a filter with all its
+	 * layers counts as full too.
 	 */
 	bool is_full = united->ran_out_of_room || filter->layer_count == BF_MAX_LAYERS;
 	double error_rate;

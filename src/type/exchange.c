@@ -10,10 +10,10 @@
 #include "core/format.h"
 #include "key/key.h"
 #include "pg/memory.h"
-#include "pg/options.h"
 #include "pg/repeated_call.h"
 #include "pg/report.h"
 #include "type/mistake.h"
+#include "type/options.h"
 #include "type/value.h"
 
 #include "catalog/pg_type.h"
@@ -83,7 +83,9 @@ finish_import(BfFilter *filter, NullableDatum key_type)
 	return PointerGetDatum(value);
 }
 
-/* No bytes give no filter, which is an unknown set: not every Parquet column has one.
+/*
+ * NULL bytes give a NULL filter, which may hold any key.  That suits a Parquet column
+ * that has no filter.
  */
 static Datum
 import(PG_FUNCTION_ARGS)
@@ -163,7 +165,9 @@ read_chunks(ArrayType *iterators, ArrayType *data, int *count)
 	return chunks;
 }
 
-/* Chunks that are encoded as text, say, would otherwise seem to have wrong iterators.
+/*
+ * The header is checked before the iterators.  Chunks that are encoded as text, say,
+ * would otherwise be reported as having wrong iterators.
  */
 static void
 check_first_chunk(const char *bytes, size_t size)
@@ -240,7 +244,7 @@ static void
 open_export(BfFilter *filter, Datum datum)
 {
 	bf_value_open(filter, datum);
-	if (filter->kind->exchange == NULL)
+	if (!bf_can_export(filter->kind))
 		ereport(
 			ERROR, errcode(ERRCODE_FEATURE_NOT_SUPPORTED),
 			errmsg("cannot export a %s bloom filter", filter->kind->name),
@@ -249,8 +253,10 @@ open_export(BfFilter *filter, Datum datum)
 			errhint(
 				"Build the filter with the kind parquet, guava, spark or redis. For this extension's C and JavaScript libraries, cast it to bytea."));
 
-	/* No format can say that there are no bits, so this is the layer that a key would
-	 * bring. */
+	/*
+	 * No format allows a filter with no bits, so export the empty layer that a first
+	 * key would get.
+	 */
 	if (filter->layer_count == 0)
 	{
 		BfHost host = bf_host(CurrentMemoryContext);
@@ -273,7 +279,7 @@ bf_sql_export(PG_FUNCTION_ARGS)
 	open_export(&filter, PG_GETARG_DATUM(0));
 	if (filter.layer_count > 1 && bf_cannot_grow(filter.kind))
 		merge_for_export(&filter);
-	header_size = filter.kind->exchange->write_header(&filter, header);
+	header_size = bf_export_head(&filter, header);
 	result =
 		bf_value_alloc(header_size + bf_image_size(&filter) - bf_head_size(&filter));
 	memcpy(VARDATA(result), header, header_size);
@@ -310,8 +316,7 @@ bf_sql_export_chunks(PG_FUNCTION_ARGS)
 				errmsg("cannot export a %s bloom filter in chunks", filter.kind->name),
 				errhint("Use bloom_export, or build the filter with the kind redis."));
 	InitMaterializedSRF(fcinfo, 0);
-	put_chunk(fcinfo, iterator, header,
-			  filter.kind->exchange->write_header(&filter, header));
+	put_chunk(fcinfo, iterator, header, bf_export_head(&filter, header));
 	for (const BfLayer *layer = filter.layers;
 		 layer < filter.layers + filter.layer_count; layer++)
 		for (size_t at = 0; at < bf_layer_bytes(layer); at += CHUNK_BYTES)

@@ -8,7 +8,10 @@
 
 #include <math.h>
 
-/* So many of its bits rule out seven absent keys in eight. */
+/*
+ * About half of a full layer's bits are set, so each bit that is tested rules out half
+ * of the absent keys.  After this many, only one in eight needs its other bits read.
+ */
 #define FIRST_BITS 3
 
 BF_INLINE uint64_t
@@ -18,12 +21,11 @@ flip_if_negative(int64_t sum)
 }
 
 BF_INLINE uint64_t
-walk(const BfLayer *layer, uint64_t hash, int round, BfWalk how)
+walk(const BfLayer *layer, BfHash hash, int round, BfWalk how)
 {
-	const uint64_t *digest = bf_hash_as_digest(hash);
-	int64_t start = (int32_t) digest[0];
-	int64_t step = (int32_t) (digest[0] >> 32);
-	uint64_t sum = digest[0] + (uint64_t) round * digest[1];
+	int64_t start = (int32_t) hash.first;
+	int64_t step = (int32_t) (hash.first >> 32);
+	uint64_t sum = hash.first + (uint64_t) round * hash.second;
 
 	switch (how)
 	{
@@ -36,25 +38,26 @@ walk(const BfLayer *layer, uint64_t hash, int round, BfWalk how)
 		case BF_WALK_63:
 			return (sum & INT64_MAX) % layer->bits;
 		default:
-			return (sum & UINT64_MAX >> (-(layer->seed >> 8) & 63)) % layer->bits;
+			return (sum & UINT64_MAX >> (-(layer->layout >> 8) & 63)) % layer->bits;
 	}
 }
 
 BF_INLINE uint64_t
-bit_of(const BfLayer *layer, uint64_t hash, int round)
+bit_of(const BfLayer *layer, BfHash hash, int round)
 {
-	return walk(layer, hash, round, layer->seed & UINT8_MAX);
+	return walk(layer, hash, round, layer->layout & UINT8_MAX);
 }
 
 BF_INLINE uint64_t
-next_bit(const BfLayer *layer, uint64_t *hash, int round)
+next_bit(const BfLayer *layer, uint64_t *state, int round)
 {
-	return bit_of(layer, *hash, round);
+	return bit_of(layer, (BfHash){state[0], state[1]}, round);
 }
 
 /*
- * A step can be 0 modulo the size, or some other key's, and then a key has few bits
- * of its own.  That adds up to this much to the textbook rate, most in a small array.
+ * The error rate when this share of the bits is set.  It is above the textbook rate,
+ * most of all in a small array: a key's step can be 0 modulo the size, or equal another
+ * key's, and the key then has few bits of its own.
  */
 static double
 rate_at(const BfLayer *layer, double fill)
@@ -65,7 +68,7 @@ rate_at(const BfLayer *layer, double fill)
 }
 
 static double
-unlucky_rate(const BfLayer *layer)
+unlucky_rate(const BfLayer *layer, const void *context)
 {
 	return rate_at(layer, bf_unlucky_fill(layer));
 }
@@ -74,7 +77,7 @@ void
 bf_double_hash_plan(BfLayer *layer)
 {
 	layer->hashes = bf_best_hashes(layer);
-	bf_fit_bits(layer, 64, unlucky_rate);
+	bf_fit_bits(layer, 64, unlucky_rate, NULL);
 }
 
 BfStats
@@ -94,7 +97,7 @@ bf_double_hash_shape(BfFilter *filter, BfWalk walk, int32_t hashes, int32_t word
 	if (words < 1)
 		return "The number of words must be at least 1.";
 	filter->layers[filter->layer_count++] = (BfLayer){
-		.bits = (uint64_t) words * 64, .hashes = (uint8_t) hashes, .seed = walk};
+		.bits = (uint64_t) words * 64, .hashes = (uint8_t) hashes, .layout = walk};
 	return NULL;
 }
 
@@ -106,7 +109,7 @@ bf_double_hash_valid(const BfLayer *layer, unsigned unit)
 }
 
 bool
-bf_double_hash_add_one(const BfLayer *layer, uint64_t hash)
+bf_double_hash_add_one(const BfLayer *layer, BfHash hash)
 {
 	uint64_t bits[BF_MAX_POSITIONS];
 	int count = bf_list_bits(layer, hash, bits, next_bit);
@@ -122,21 +125,20 @@ bf_double_hash_add_one(const BfLayer *layer, uint64_t hash)
 }
 
 void
-bf_double_hash_add(const BfLayer *layer, const uint64_t *hashes, size_t count)
+bf_double_hash_add(const BfLayer *layer, BfHashes hashes)
 {
-	bf_set_bits(layer, hashes, count, next_bit);
+	bf_set_bits(layer, hashes, BF_TWO_WORDS, next_bit);
 }
 
 void
-bf_double_hash_probe(const BfLayer *layer, const uint64_t *hashes, size_t count,
-					 uint8_t *found)
+bf_double_hash_probe(const BfLayer *layer, BfHashes hashes, uint8_t *found)
 {
-	bf_test_bits(layer, hashes, count, found, next_bit);
+	bf_test_bits(layer, hashes, BF_TWO_WORDS, found, next_bit);
 }
 
 /* The first bits are read with no branch, so that their cache misses overlap. */
 BF_INLINE bool
-test_key(const BfLayer *layer, uint64_t hash, BfWalk how)
+test_key(const BfLayer *layer, BfHash hash, BfWalk how)
 {
 	bool found = true;
 
@@ -150,9 +152,9 @@ test_key(const BfLayer *layer, uint64_t hash, BfWalk how)
 }
 
 bool
-bf_double_hash_probe_one(const BfLayer *layer, uint64_t hash)
+bf_double_hash_probe_one(const BfLayer *layer, BfHash hash)
 {
-	switch (layer->seed & UINT8_MAX)
+	switch (layer->layout & UINT8_MAX)
 	{
 		case BF_WALK_31:
 			return test_key(layer, hash, BF_WALK_31);
@@ -165,44 +167,49 @@ bf_double_hash_probe_one(const BfLayer *layer, uint64_t hash)
 	}
 }
 
-/* The first bits of every key, and the rest for those keys that will get that far. */
+/*
+ * Prefetches the first bits of every key, and the other bits only for keys whose first
+ * bits are all set.
+ */
 void
-bf_double_hash_prefetch(const BfLayer *layer, const uint64_t *hashes, size_t count)
+bf_double_hash_prefetch(const BfLayer *layer, BfHashes hashes)
 {
 	int first = BF_MIN(layer->hashes, FIRST_BITS);
 	uint32_t bits[FIRST_BITS][BF_BATCH];
-	uint64_t passed[BF_BATCH];
+	uint16_t passed[BF_BATCH];
 	size_t left = 0;
 
-	for (size_t i = 0; i < count; i++)
+	BF_ASSERT(hashes.count <= BF_BATCH && layer->bits <= UINT32_MAX);
+	for (size_t i = 0; i < hashes.count; i++)
 		for (int round = 0; round < first; round++)
 		{
-			bits[round][i] = (uint32_t) bit_of(layer, hashes[i], round);
+			bits[round][i] = (uint32_t) bit_of(layer, bf_get_hash(hashes, i), round);
 			__builtin_prefetch(layer->data + bits[round][i] / 8);
 		}
-	for (size_t i = 0; i < count; i++)
+	for (size_t i = 0; i < hashes.count; i++)
 	{
 		bool found = true;
 
 		for (int round = 0; round < first; round++)
 			found &= bf_bit_is_set(layer->data, bits[round][i]);
-		passed[left] = hashes[i];
+		passed[left] = (uint16_t) i;
 		left += found;
 	}
 	for (size_t i = 0; i < left; i++)
 		for (int round = first; round < layer->hashes; round++)
-			__builtin_prefetch(layer->data + bit_of(layer, passed[i], round) / 8);
+			__builtin_prefetch(
+				layer->data + bit_of(layer, bf_get_hash(hashes, passed[i]), round) / 8);
 }
 
 bool
-bf_double_hash_probe_stored(const BfLayer *layer, uint64_t hash, BfFetch fetch,
+bf_double_hash_probe_stored(const BfLayer *layer, BfHash hash, BfFetch fetch,
 							void *source)
 {
 	return bf_test_stored_bits(layer, hash, fetch, source, next_bit);
 }
 
 int
-bf_double_hash_positions(const BfLayer *layer, uint64_t hash, uint64_t *positions)
+bf_double_hash_positions(const BfLayer *layer, BfHash hash, uint64_t *positions)
 {
 	return bf_list_bits(layer, hash, positions, next_bit);
 }

@@ -10,14 +10,19 @@
 #include "core/kinds/bit_array.h"
 #include "core/kinds/bitwise.h"
 
-/* How the sum is brought into range.  It is the low byte of a layer's seed. */
+/* How the sum is brought into range.  It is the low byte of a layer's layout. */
 typedef enum BfWalk
 {
-	BF_WALK_31 = 0, /* the halves of the first word, in 32 bits, flipped if negative */
-	BF_WALK_63 = 1, /* the two words, without the sign bit */
-	BF_WALK_SPARK =
-		2,         /* the halves of the first word, in 64 bits, flipped if negative */
-	BF_WALK_64 = 3 /* the two words, in as many bits as the next byte says, if not 0 */
+	/* From the halves of the first word, in 32 bits, flipped if negative. */
+	BF_WALK_31 = 0,
+	/* From the two words, without the sign bit. */
+	BF_WALK_63 = 1,
+	/* From the halves of the first word, in 64 bits, flipped if negative. */
+	BF_WALK_SPARK = 2,
+	/*
+	 * From the two words, cut to as many bits as the layout's next byte says, if any.
+	 */
+	BF_WALK_64 = 3
 } BfWalk;
 
 /* Sets the fewest 64-bit words that hold the layer's capacity within its limit. */
@@ -29,18 +34,15 @@ extern const char *bf_double_hash_shape(BfFilter *filter, BfWalk walk, int32_t h
 extern bool bf_double_hash_valid(const BfLayer *layer, unsigned unit);
 
 /* Sets a key's bits, and returns whether any was clear. */
-extern bool bf_double_hash_add_one(const BfLayer *layer, uint64_t hash);
+extern bool bf_double_hash_add_one(const BfLayer *layer, BfHash hash);
 
-extern void bf_double_hash_add(const BfLayer *layer, const uint64_t *hashes,
-							   size_t count);
-extern void bf_double_hash_probe(const BfLayer *layer, const uint64_t *hashes,
-								 size_t count, uint8_t *found);
-extern bool bf_double_hash_probe_one(const BfLayer *layer, uint64_t hash);
-extern bool bf_double_hash_probe_stored(const BfLayer *layer, uint64_t hash,
+extern void bf_double_hash_add(const BfLayer *layer, BfHashes hashes);
+extern void bf_double_hash_probe(const BfLayer *layer, BfHashes hashes, uint8_t *found);
+extern bool bf_double_hash_probe_one(const BfLayer *layer, BfHash hash);
+extern bool bf_double_hash_probe_stored(const BfLayer *layer, BfHash hash,
 										BfFetch fetch, void *source);
-extern void bf_double_hash_prefetch(const BfLayer *layer, const uint64_t *hashes,
-									size_t count);
-extern int bf_double_hash_positions(const BfLayer *layer, uint64_t hash,
+extern void bf_double_hash_prefetch(const BfLayer *layer, BfHashes hashes);
+extern int bf_double_hash_positions(const BfLayer *layer, BfHash hash,
 									uint64_t *positions);
 extern BfStats bf_double_hash_stats(const BfLayer *layer, const BfTally *tally);
 

@@ -16,7 +16,8 @@ rotate32(uint32_t value, int bits)
 	return value << bits | value >> (32 - bits);
 }
 
-/* bf_load() for up to eight bytes, in overlapping loads rather than a call to memcpy.
+/*
+ * bf_load() for up to eight bytes, in overlapping loads rather than a call to memcpy.
  */
 BF_INLINE uint64_t
 load_tail(const uint8_t *tail, size_t length)
@@ -52,8 +53,8 @@ avalanche64(uint64_t hash)
 	return hash ^ hash >> 33;
 }
 
-void
-bf_murmur3_128(const uint8_t *key, size_t length, uint64_t *halves)
+BfHash
+bf_murmur3_128(const uint8_t *key, size_t length)
 {
 	uint64_t low = 0;
 	uint64_t high = 0;
@@ -73,8 +74,8 @@ bf_murmur3_128(const uint8_t *key, size_t length, uint64_t *halves)
 	high ^= length;
 	low = (low ^ length) + high;
 	high = avalanche64(high + low);
-	halves[0] = avalanche64(low) + high;
-	halves[1] = halves[0] + high;
+	low = avalanche64(low) + high;
+	return (BfHash){low, low + high};
 }
 
 BF_INLINE uint32_t

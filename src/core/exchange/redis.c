@@ -31,8 +31,10 @@ enum
 	LINK_SIZE = 53
 };
 
-/* A layer's record: what Redis keeps beside the shape.  The newest speaks for the
- * filter. */
+/*
+ * A layer's record holds what Redis keeps beside the shape.  The options and the growth
+ * factor belong to the whole filter, which takes them from its newest layer.
+ */
 enum
 {
 	RECORD_ITEMS = 0,
@@ -97,7 +99,7 @@ size_layer(BfLayer *layer, double error)
 		(BF_MAX((uint64_t) ((double) layer->capacity * bits_per_key), 1) + 63) / 64 *
 		64;
 	layer->hashes = (uint8_t) hashes;
-	layer->seed = BF_WALK_64;
+	layer->layout = BF_WALK_64;
 	layer->limit = error;
 	set_items(layer, 0);
 	bf_store(layer->record + RECORD_ERROR, 8, bf_double_bits(error));
@@ -118,7 +120,7 @@ static const char *
 layer_problem(const BfLayer *layer)
 {
 	double error = recorded_double(layer, RECORD_ERROR);
-	uint32_t log2_bits = layer->seed >> 8;
+	uint32_t log2_bits = layer->layout >> 8;
 
 	if (!(error > 0 && error < 1))
 		return "A sub-filter's error rate is out of range.";
@@ -134,25 +136,29 @@ layer_problem(const BfLayer *layer)
 static bool
 redis_valid_shape(const BfLayer *layer)
 {
-	return bf_double_hash_valid(layer, 8) && (layer->seed & UINT8_MAX) == BF_WALK_64 &&
+	return bf_double_hash_valid(layer, 8) &&
+		   (layer->layout & UINT8_MAX) == BF_WALK_64 &&
 		   (recorded_options(layer) & ~(uint64_t) (ALL_OPTIONS - OPTION_HASH_64)) ==
 			   0 &&
 		   layer_problem(layer) == NULL;
 }
 
-static void
-redis_digest(const uint8_t *key, size_t length, uint32_t seed, uint64_t *digest)
+static BfHash
+redis_hash(const uint8_t *key, size_t length, uint32_t seed)
 {
+	BfHash hash;
+
 	if (seed == HASH_32)
 	{
-		digest[0] = bf_murmur2_32(key, length, 0x9747b28c);
-		digest[1] = bf_murmur2_32(key, length, (uint32_t) digest[0]);
+		hash.first = bf_murmur2_32(key, length, 0x9747b28c);
+		hash.second = bf_murmur2_32(key, length, (uint32_t) hash.first);
 	}
 	else
 	{
-		digest[0] = bf_murmur2_64(key, length, UINT64_C(0xc6a4a7935bd1e995));
-		digest[1] = bf_murmur2_64(key, length, digest[0]);
+		hash.first = bf_murmur2_64(key, length, UINT64_C(0xc6a4a7935bd1e995));
+		hash.second = bf_murmur2_64(key, length, hash.first);
 	}
+	return hash;
 }
 
 static bool
@@ -185,28 +191,32 @@ grow_if_full(BfFilter *filter, const BfHost *host)
 
 /* One key after another, as only a key that no layer matches counts as an item. */
 static BfStatus
-redis_add(BfFilter *filter, const uint64_t *hashes, size_t count, const BfHost *host)
+redis_add(BfFilter *filter, BfHashes hashes, const BfHost *host)
 {
 	int first_changed = filter->layer_count - 1;
 	uint8_t found[BF_BATCH];
 
-	bf_probe(filter, hashes, count, found);
-	for (size_t i = 0; i < count; i++)
+	bf_probe(filter, hashes, found);
+	for (size_t i = 0; i < hashes.count; i++)
 	{
+		BfHash hash = bf_get_hash(hashes, i);
 		BfLayer *newest = &filter->layers[filter->layer_count - 1];
-		/* Adding to the newest layer also tests it, but a full one must be asked first.
+		/*
+		 * Earlier keys of this batch may have set this key's bits, so the layers that
+		 * changed are tested again.  Adding tests the newest layer by itself, unless
+		 * that is full and the key would start another.
 		 */
 		int end = filter->layer_count - (items(newest) < newest->capacity);
 		BfStatus status;
 
 		for (int layer = first_changed; layer < end && !found[i]; layer++)
-			found[i] = bf_double_hash_probe_one(&filter->layers[layer], hashes[i]);
+			found[i] = bf_double_hash_probe_one(&filter->layers[layer], hash);
 		if (found[i])
 			continue;
 		if ((status = grow_if_full(filter, host)) != BF_OK)
 			return status;
 		newest = &filter->layers[filter->layer_count - 1];
-		set_items(newest, items(newest) + bf_double_hash_add_one(newest, hashes[i]));
+		set_items(newest, items(newest) + bf_double_hash_add_one(newest, hash));
 	}
 	return BF_OK;
 }
@@ -228,7 +238,7 @@ read_link(BfLayer *layer, const uint8_t *header, const uint8_t *link)
 
 	*layer = (BfLayer){.bits = bf_load(link + LINK_BITS, 8),
 					   .hashes = (uint8_t) hashes,
-					   .seed = BF_WALK_64 | (uint32_t) link[LINK_LOG2_BITS] << 8,
+					   .layout = BF_WALK_64 | (uint32_t) link[LINK_LOG2_BITS] << 8,
 					   .capacity = bf_load(link + LINK_CAPACITY, 8)};
 	memcpy(layer->record, link + LINK_ITEMS, RECORD_OPTIONS);
 	bf_store(layer->record + RECORD_OPTIONS, 4,
@@ -314,7 +324,7 @@ redis_write_header(const BfFilter *filter, uint8_t *bytes)
 		memcpy(link + LINK_ITEMS, layer->record, RECORD_OPTIONS);
 		bf_store(link + LINK_HASHES, 4, layer->hashes);
 		bf_store(link + LINK_CAPACITY, 8, layer->capacity);
-		link[LINK_LOG2_BITS] = (uint8_t) (layer->seed >> 8);
+		link[LINK_LOG2_BITS] = (uint8_t) (layer->layout >> 8);
 	}
 	return (size_t) (link - bytes);
 }
@@ -325,7 +335,7 @@ _Static_assert(HEADER_BYTES + BF_MAX_LAYERS * LINK_SIZE <= BF_MAX_EXCHANGE_HEADE
 static const BfExchange redis_exchange = {
 	.encodings =
 		1 << BF_AS_DIGITS | BF_TEXT_ENCODINGS | 1 << BF_AS_BYTES | 1 << BF_AS_UUID_TEXT,
-	.digest = redis_digest,
+	.hash = redis_hash,
 	.valid_seed = redis_valid_seed,
 	.read_header = redis_read_header,
 	.write_header = redis_write_header,
@@ -337,6 +347,8 @@ static const BfExchange redis_exchange = {
 const BfKind bf_redis_kind = {
 	.code = 9,
 	.name = "redis",
+	.width = BF_TWO_WORDS,
+	.growth = BF_GROWS_BY_OWN_RULES,
 	.plan = redis_plan,
 	.valid_shape = redis_valid_shape,
 	BF_DOUBLE_HASH_FUNCTIONS,

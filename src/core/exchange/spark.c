@@ -34,7 +34,7 @@ spark_plan(BfLayer *layer)
 
 	bf_double_hash_plan(layer);
 	spread = V1_RANGE / layer->bits;
-	layer->seed = spread > 0 ? BF_WALK_31 : BF_WALK_SPARK;
+	layer->layout = spread > 0 ? BF_WALK_31 : BF_WALK_SPARK;
 	if (spread > 0 && spread < EVEN_SPREAD)
 		layer->bits = (V1_RANGE / spread + 63) / 64 * 64;
 }
@@ -43,25 +43,26 @@ static bool
 spark_valid_shape(const BfLayer *layer)
 {
 	return bf_double_hash_valid(layer, 64) &&
-		   (layer->seed == BF_WALK_31 || layer->seed == BF_WALK_SPARK);
+		   (layer->layout == BF_WALK_31 || layer->layout == BF_WALK_SPARK);
 }
 
-static void
-spark_digest(const uint8_t *key, size_t length, uint32_t seed, uint64_t *digest)
+static BfHash
+spark_hash(const uint8_t *key, size_t length, uint32_t seed)
 {
 	uint32_t start = bf_murmur3_spark(key, length, seed);
 
-	digest[0] = start | (uint64_t) bf_murmur3_spark(key, length, start) << 32;
-	digest[1] = 0;
+	return bf_one_word(start | (uint64_t) bf_murmur3_spark(key, length, start) << 32);
 }
 
-/* Version 1 has no place for a seed, and a filter with no layer would take that
- * version. */
+/*
+ * Only version 2 has a place for a seed.  A filter with no layer would be exported as
+ * version 1.
+ */
 static bool
 spark_valid_seed(const BfFilter *filter, uint32_t seed)
 {
 	for (int i = 0; i < filter->layer_count; i++)
-		if (filter->layers[i].seed != BF_WALK_SPARK)
+		if (filter->layers[i].layout != BF_WALK_SPARK)
 			return false;
 	return filter->layer_count > 0;
 }
@@ -91,7 +92,7 @@ spark_read_header(BfFilter *filter, const uint8_t *bytes, size_t size,
 static size_t
 spark_write_header(const BfFilter *filter, uint8_t *bytes)
 {
-	int version = filter->layers->seed == BF_WALK_31 ? 1 : 2;
+	int version = filter->layers->layout == BF_WALK_31 ? 1 : 2;
 
 	bf_store_java_int(bytes + HEADER_VERSION, (uint64_t) version);
 	bf_store_java_int(bytes + HEADER_HASHES, filter->layers->hashes);
@@ -104,7 +105,7 @@ spark_write_header(const BfFilter *filter, uint8_t *bytes)
 
 static const BfExchange spark_exchange = {
 	.encodings = 1 << BF_AS_INT64 | BF_TEXT_ENCODINGS | 1 << BF_AS_BYTES,
-	.digest = spark_digest,
+	.hash = spark_hash,
 	.valid_seed = spark_valid_seed,
 	.read_header = spark_read_header,
 	.write_header = spark_write_header,
@@ -114,6 +115,8 @@ static const BfExchange spark_exchange = {
 const BfKind bf_spark_kind = {
 	.code = 8,
 	.name = "spark",
+	.width = BF_TWO_WORDS,
+	.growth = BF_NEVER_GROWS,
 	.plan = spark_plan,
 	.valid_shape = spark_valid_shape,
 	BF_DOUBLE_HASH_FUNCTIONS,

@@ -10,7 +10,7 @@
 static bool
 blocked_valid_shape(const BfLayer *layer)
 {
-	return layer->bits % BF_BLOCK_BITS == 0 && layer->seed == 0 &&
+	return layer->bits % BF_BLOCK_BITS == 0 && layer->layout == 0 &&
 		   (layer->hashes == 2 || layer->hashes == 4 || layer->hashes == 8) &&
 		   layer->blocks >= 1 && layer->blocks <= BF_MAX_BLOCKS_PER_KEY;
 }
@@ -21,6 +21,7 @@ bf_add_to_blocks(const BfLayer *layer, const uint64_t *hashes, size_t count,
 {
 	uint64_t remixed[BF_BATCH];
 
+	BF_ASSERT(count <= BF_BATCH);
 	add(layer, hashes, count);
 	for (int round = 1; round < layer->blocks; round++)
 	{
@@ -31,9 +32,10 @@ bf_add_to_blocks(const BfLayer *layer, const uint64_t *hashes, size_t count,
 }
 
 static void
-blocked_add(const BfLayer *layer, const uint64_t *hashes, size_t count)
+blocked_add(const BfLayer *layer, BfHashes hashes)
 {
-	bf_add_to_blocks(layer, hashes, count, bf_kernel->set_blocks);
+	bf_add_to_blocks(layer, bf_words(hashes, BF_ONE_WORD), hashes.count,
+					 bf_kernel->set_blocks);
 }
 
 /* Only keys that matched every block so far cost another cache miss. */
@@ -46,6 +48,7 @@ bf_probe_blocks(const BfLayer *layer, const uint64_t *hashes, size_t count,
 	uint16_t places[BF_BATCH];
 	uint8_t matched[BF_BATCH];
 
+	BF_ASSERT(count <= BF_BATCH);
 	test(layer, hashes, count, found);
 	for (int round = 1; round < layer->blocks; round++)
 	{
@@ -70,10 +73,10 @@ bf_probe_blocks(const BfLayer *layer, const uint64_t *hashes, size_t count,
 }
 
 static void
-blocked_probe(const BfLayer *layer, const uint64_t *hashes, size_t count,
-			  uint8_t *found)
+blocked_probe(const BfLayer *layer, BfHashes hashes, uint8_t *found)
 {
-	bf_probe_blocks(layer, hashes, count, found, bf_kernel->test_blocks);
+	bf_probe_blocks(layer, bf_words(hashes, BF_ONE_WORD), hashes.count, found,
+					bf_kernel->test_blocks);
 }
 
 BF_INLINE bool
@@ -86,7 +89,9 @@ probe_blocks(const BfLayer *layer, uint64_t hash, BfFetch fetch, void *source)
 			bf_layer_range(layer, at, BF_BLOCK_BYTES, fetch, source), hash,
 			layer->hashes);
 
-		/* The last block takes no branch on its bits, which may still be on their way.
+		/*
+		 * Returning the last block's answer needs no branch, so the processor can go on
+		 * while that block is still being read from memory.
 		 */
 		if (round == layer->blocks)
 			return found;
@@ -97,29 +102,30 @@ probe_blocks(const BfLayer *layer, uint64_t hash, BfFetch fetch, void *source)
 }
 
 static bool
-blocked_probe_one(const BfLayer *layer, uint64_t hash)
+blocked_probe_one(const BfLayer *layer, BfHash hash)
 {
-	return probe_blocks(layer, hash, NULL, NULL);
+	return probe_blocks(layer, hash.first, NULL, NULL);
 }
 
 static bool
-blocked_probe_stored(const BfLayer *layer, uint64_t hash, BfFetch fetch, void *source)
+blocked_probe_stored(const BfLayer *layer, BfHash hash, BfFetch fetch, void *source)
 {
-	return probe_blocks(layer, hash, fetch, source);
+	return probe_blocks(layer, hash.first, fetch, source);
 }
 
 static int
-blocked_positions(const BfLayer *layer, uint64_t hash, uint64_t *positions)
+blocked_positions(const BfLayer *layer, BfHash hash, uint64_t *positions)
 {
 	int count = 0;
 
-	for (int round = 0; round < layer->blocks; round++, hash = bf_mix(hash))
+	for (int round = 0; round < layer->blocks; round++, hash.first = bf_mix(hash.first))
 	{
 		uint64_t first =
-			(uint64_t) bf_block_of(hash, bf_block_count(layer)) * BF_BLOCK_BITS;
+			(uint64_t) bf_block_of(hash.first, bf_block_count(layer)) * BF_BLOCK_BITS;
 
 		for (unsigned lane = 0; lane < layer->hashes; lane++)
-			positions[count++] = first + bf_bit_in_block(hash, layer->hashes, lane);
+			positions[count++] =
+				first + bf_bit_in_block(hash.first, layer->hashes, lane);
 	}
 	return count;
 }
@@ -127,6 +133,7 @@ blocked_positions(const BfLayer *layer, uint64_t hash, uint64_t *positions)
 static void
 blocked_tally(const BfLayer *layer, const uint8_t *piece, size_t length, BfTally *tally)
 {
+	BF_ASSERT(length % BF_BLOCK_BYTES == 0 && length <= BF_PIECE);
 	bf_kernel->tally_blocks(piece, length, layer->hashes, tally);
 }
 
@@ -159,6 +166,7 @@ blocked_fold(const BfLayer *into, const BfLayer *from, size_t start, size_t leng
 const BfKind bf_blocked_kind = {
 	.code = 1,
 	.name = "blocked",
+	.width = BF_ONE_WORD,
 	.plan = bf_blocked_plan,
 	.valid_shape = blocked_valid_shape,
 	.add = blocked_add,

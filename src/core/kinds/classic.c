@@ -34,12 +34,12 @@ bf_unlucky_fill(const BfLayer *layer)
 }
 
 static double
-unlucky_rate(const BfLayer *layer)
+unlucky_rate(const BfLayer *layer, const void *context)
 {
 	return bf_power(bf_unlucky_fill(layer), layer->hashes);
 }
 
-/* It is -log2 of the rate, rounded. */
+/* The best number of hashes is -log2 of the rate, rounded. */
 uint8_t
 bf_best_hashes(const BfLayer *layer)
 {
@@ -53,48 +53,47 @@ static void
 classic_plan(BfLayer *layer)
 {
 	layer->hashes = bf_best_hashes(layer);
-	bf_fit_bits(layer, 64, unlucky_rate);
+	bf_fit_bits(layer, 64, unlucky_rate, NULL);
 }
 
 static bool
 classic_valid_shape(const BfLayer *layer)
 {
 	return layer->hashes >= 1 && layer->hashes <= BF_MAX_POSITIONS &&
-		   layer->blocks == 0 && layer->seed == 0;
+		   layer->blocks == 0 && layer->layout == 0;
 }
 
 static void
-classic_add(const BfLayer *layer, const uint64_t *hashes, size_t count)
+classic_add(const BfLayer *layer, BfHashes hashes)
 {
-	bf_set_bits(layer, hashes, count, next_bit);
+	bf_set_bits(layer, hashes, BF_ONE_WORD, next_bit);
 }
 
 static void
-classic_probe(const BfLayer *layer, const uint64_t *hashes, size_t count,
-			  uint8_t *found)
+classic_probe(const BfLayer *layer, BfHashes hashes, uint8_t *found)
 {
-	bf_test_bits(layer, hashes, count, found, next_bit);
+	bf_test_bits(layer, hashes, BF_ONE_WORD, found, next_bit);
 }
 
 /* No early exit, so that the cache misses overlap. */
 static bool
-classic_probe_one(const BfLayer *layer, uint64_t hash)
+classic_probe_one(const BfLayer *layer, BfHash hash)
 {
 	bool found = true;
 
 	for (int round = 0; round < layer->hashes; round++)
-		found &= bf_bit_is_set(layer->data, next_bit(layer, &hash, round));
+		found &= bf_bit_is_set(layer->data, next_bit(layer, &hash.first, round));
 	return found;
 }
 
 static bool
-classic_probe_stored(const BfLayer *layer, uint64_t hash, BfFetch fetch, void *source)
+classic_probe_stored(const BfLayer *layer, BfHash hash, BfFetch fetch, void *source)
 {
 	return bf_test_stored_bits(layer, hash, fetch, source, next_bit);
 }
 
 static int
-classic_positions(const BfLayer *layer, uint64_t hash, uint64_t *positions)
+classic_positions(const BfLayer *layer, BfHash hash, uint64_t *positions)
 {
 	return bf_list_bits(layer, hash, positions, next_bit);
 }
@@ -120,6 +119,7 @@ classic_fold(const BfLayer *into, const BfLayer *from, size_t start, size_t leng
 {
 	uint64_t factor = from->bits / into->bits;
 
+	BF_ASSERT(from->bits % into->bits == 0);
 	for (size_t at = start; at < start + length; at++)
 		for (unsigned byte = from->data[at]; byte != 0; byte &= byte - 1)
 		{
@@ -133,6 +133,7 @@ classic_fold(const BfLayer *into, const BfLayer *from, size_t start, size_t leng
 const BfKind bf_classic_kind = {
 	.code = 2,
 	.name = "classic",
+	.width = BF_ONE_WORD,
 	.plan = classic_plan,
 	.valid_shape = classic_valid_shape,
 	.add = classic_add,

@@ -18,7 +18,10 @@
 #define LANE_COUNTERS (BLOCK_COUNTERS / LANES)
 #define MAX_BLOCKS_PER_KEY (BF_MAX_POSITIONS / LANES)
 
-/* One more block is worth its cache miss when each would have to beat this rate. */
+/*
+ * A key gets one more block, and so one more cache miss, if each of its blocks would
+ * otherwise need an error rate below this.
+ */
 #define LEAST_BLOCK_RATE 0.045
 
 /* Keys between the prefetch of a block and its use. */
@@ -40,7 +43,7 @@ counting_plan(BfLayer *layer)
 static bool
 counting_valid_shape(const BfLayer *layer)
 {
-	return layer->bits % BF_BLOCK_BITS == 0 && layer->seed == 0 &&
+	return layer->bits % BF_BLOCK_BITS == 0 && layer->layout == 0 &&
 		   layer->hashes == LANES && layer->blocks >= 1 &&
 		   layer->blocks <= MAX_BLOCKS_PER_KEY;
 }
@@ -65,7 +68,10 @@ counter_at(const uint8_t *data, uint64_t bit)
 	return (data[bit / 8] >> (bit % 8)) & SATURATED;
 }
 
-/* A product takes no branch on counters that may still be on their way. */
+/*
+ * Multiplying needs no branch, so the processor can go on while the counters are still
+ * being read from memory.
+ */
 BF_INLINE bool
 block_matches(const uint8_t *block, uint64_t hash)
 {
@@ -76,10 +82,11 @@ block_matches(const uint8_t *block, uint64_t hash)
 	return product != 0;
 }
 
-/* One block of every key in a batch, with the first few prefetched. */
+/* Finds the block of every key in a batch, and prefetches the first few. */
 static void
 find_blocks(const BfLayer *layer, const uint64_t *hashes, size_t count, size_t *offsets)
 {
+	BF_ASSERT(count <= BF_BATCH);
 	for (size_t i = 0; i < count; i++)
 		offsets[i] = block_offset(layer, hashes[i]);
 	memset(offsets + count, 0, AHEAD * sizeof(size_t));
@@ -125,35 +132,37 @@ test_blocks(const BfLayer *layer, const uint64_t *hashes, size_t count, uint8_t 
 }
 
 static void
-counting_add(const BfLayer *layer, const uint64_t *hashes, size_t count)
+counting_add(const BfLayer *layer, BfHashes hashes)
 {
-	bf_add_to_blocks(layer, hashes, count, count_up);
+	bf_add_to_blocks(layer, bf_words(hashes, BF_ONE_WORD), hashes.count, count_up);
 }
 
 static void
-counting_probe(const BfLayer *layer, const uint64_t *hashes, size_t count,
-			   uint8_t *found)
+counting_probe(const BfLayer *layer, BfHashes hashes, uint8_t *found)
 {
-	bf_probe_blocks(layer, hashes, count, found, test_blocks);
+	bf_probe_blocks(layer, bf_words(hashes, BF_ONE_WORD), hashes.count, found,
+					test_blocks);
 }
 
 /* Few absent keys get past two blocks. */
 static void
-counting_prefetch(const BfLayer *layer, const uint64_t *hashes, size_t count)
+counting_prefetch(const BfLayer *layer, BfHashes hashes)
 {
-	for (size_t i = 0; i < count; i++)
+	const uint64_t *words = bf_words(hashes, BF_ONE_WORD);
+
+	for (size_t i = 0; i < hashes.count; i++)
 	{
-		__builtin_prefetch(layer->data + block_offset(layer, hashes[i]));
+		__builtin_prefetch(layer->data + block_offset(layer, words[i]));
 		if (layer->blocks > 1)
-			__builtin_prefetch(layer->data + block_offset(layer, bf_mix(hashes[i])));
+			__builtin_prefetch(layer->data + block_offset(layer, bf_mix(words[i])));
 	}
 }
 
 static bool
-counting_probe_one(const BfLayer *layer, uint64_t hash)
+counting_probe_one(const BfLayer *layer, BfHash hash)
 {
-	for (int round = 0; round < layer->blocks; round++, hash = bf_mix(hash))
-		if (!block_matches(layer->data + block_offset(layer, hash), hash))
+	for (int round = 0; round < layer->blocks; round++, hash.first = bf_mix(hash.first))
+		if (!block_matches(layer->data + block_offset(layer, hash.first), hash.first))
 			return false;
 	return true;
 }
@@ -176,20 +185,20 @@ counting_count(const BfLayer *layer, uint64_t hash, BfFetch fetch, void *source)
 }
 
 static bool
-counting_probe_stored(const BfLayer *layer, uint64_t hash, BfFetch fetch, void *source)
+counting_probe_stored(const BfLayer *layer, BfHash hash, BfFetch fetch, void *source)
 {
-	return counting_count(layer, hash, fetch, source) > 0;
+	return counting_count(layer, hash.first, fetch, source) > 0;
 }
 
 static int
-counting_positions(const BfLayer *layer, uint64_t hash, uint64_t *positions)
+counting_positions(const BfLayer *layer, BfHash hash, uint64_t *positions)
 {
 	int count = 0;
 
-	for (int round = 0; round < layer->blocks; round++, hash = bf_mix(hash))
+	for (int round = 0; round < layer->blocks; round++, hash.first = bf_mix(hash.first))
 		for (unsigned lane = 0; lane < LANES; lane++)
-			positions[count++] =
-				(uint64_t) block_offset(layer, hash) * 8 + counter_bit(hash, lane);
+			positions[count++] = (uint64_t) block_offset(layer, hash.first) * 8 +
+								 counter_bit(hash.first, lane);
 	return count;
 }
 
@@ -203,7 +212,7 @@ static void
 counting_remove(const BfLayer *layer, uint64_t hash)
 {
 	uint64_t positions[BF_MAX_POSITIONS];
-	int count = counting_positions(layer, hash, positions);
+	int count = counting_positions(layer, bf_one_word(hash), positions);
 
 	for (int i = 0; i < count; i++)
 	{
@@ -222,6 +231,7 @@ counting_tally(const BfLayer *layer, const uint8_t *piece, size_t length,
 {
 	uint8_t in_use[BF_PIECE];
 
+	BF_ASSERT(length % BF_BLOCK_BYTES == 0 && length <= BF_PIECE);
 	for (size_t at = 0; at < length; at += 8)
 	{
 		uint64_t word = bf_load(piece + at, 8);
@@ -268,6 +278,7 @@ counting_fold(const BfLayer *into, const BfLayer *from, size_t start, size_t len
 const BfKind bf_counting_kind = {
 	.code = 3,
 	.name = "counting",
+	.width = BF_ONE_WORD,
 	.most_copies = SATURATED,
 	.plan = counting_plan,
 	.valid_shape = counting_valid_shape,

@@ -14,7 +14,10 @@
 #define MIN_WIDTH 8
 #define MAX_WIDTH 56
 
-/* Of the slots.  Past the second, the search for a free one gets long. */
+/*
+ * The share of slots in use at a layer's capacity, and the most that may be.  Past
+ * that, the search for a free slot gets long.
+ */
 #define PLANNED_LOAD 0.927
 #define MAX_LOAD 0.95
 
@@ -75,12 +78,15 @@ cuckoo_plan(BfLayer *layer)
 		{
 			layer->bits = table_bits(buckets, width);
 			layer->hashes = (uint8_t) width;
-			layer->seed = (uint32_t) buckets; /* cut short only if far too large */
+			layer->layout = (uint32_t) buckets; /* cut short only if far too large */
 		}
 	}
 }
 
-/* Doubling can give more buckets than were asked for, and the capacity takes them in.
+/*
+ * Gives a planned layer the root of the one before it, with its buckets doubled as
+ * often as needed.  That can be more buckets than were planned, and the capacity rises
+ * to match.
  */
 static void
 cuckoo_refine(BfLayer *layer, const BfLayer *before)
@@ -105,7 +111,7 @@ cuckoo_refine(BfLayer *layer, const BfLayer *before)
 			layer->capacity = (uint64_t) keys - 1;
 			layer->hashes = (uint8_t) (root_width + extra);
 			layer->bits = table_bits(buckets, layer->hashes);
-			layer->seed = root_buckets(before) | extra << ROOT_BITS;
+			layer->layout = root_buckets(before) | extra << ROOT_BITS;
 			return;
 		}
 }
@@ -126,7 +132,7 @@ cuckoo_valid_shape(const BfLayer *layer)
 {
 	uint64_t root = root_buckets(layer);
 
-	return layer->hashes >= MIN_WIDTH + (layer->seed >> ROOT_BITS) &&
+	return layer->hashes >= MIN_WIDTH + (layer->layout >> ROOT_BITS) &&
 		   layer->hashes <= MAX_WIDTH && layer->blocks == 0 && root > 0 &&
 		   root % 2 == 0 && layer->bits > PADDING_BITS &&
 		   layer->bits == table_bits(root << table_of(layer).doublings, layer->hashes);
@@ -148,7 +154,11 @@ is_on_path(const Step *steps, int step, uint32_t bucket)
 	return step >= 0;
 }
 
-/* Fills a slot that has been copied onwards from the step before, and so on back. */
+/*
+ * Makes the moves that the search has found, from the last back to the first.  Each
+ * fills the slot that the one before it emptied, and the new fingerprint takes the
+ * final slot.
+ */
 static void
 shift_along(const Table *table, const Step *steps, int step, unsigned slot,
 			uint64_t print)
@@ -223,6 +233,7 @@ prefetch_place(const Table *table, const Places *places, size_t i)
 BF_INLINE void
 find_places(const Table *table, const uint64_t *hashes, size_t count, Places *places)
 {
+	BF_ASSERT(count <= BF_BATCH);
 	for (size_t i = 0; i < count; i++)
 	{
 		Entry entry = entry_of(table, hashes[i]);
@@ -290,13 +301,13 @@ cuckoo_remove(const BfLayer *layer, uint64_t hash)
 }
 
 static void
-cuckoo_probe(const BfLayer *layer, const uint64_t *hashes, size_t count, uint8_t *found)
+cuckoo_probe(const BfLayer *layer, BfHashes hashes, uint8_t *found)
 {
 	const Table table = table_of(layer);
 	Places places;
 
-	find_places(&table, hashes, count, &places);
-	for (size_t i = 0; i < count; i++)
+	find_places(&table, bf_words(hashes, BF_ONE_WORD), hashes.count, &places);
+	for (size_t i = 0; i < hashes.count; i++)
 	{
 		prefetch_place(&table, &places, i + AHEAD);
 		found[i] = (bucket_has(&table, places.buckets[i][0], places.prints[i]) |
@@ -305,13 +316,14 @@ cuckoo_probe(const BfLayer *layer, const uint64_t *hashes, size_t count, uint8_t
 }
 
 static void
-cuckoo_prefetch(const BfLayer *layer, const uint64_t *hashes, size_t count)
+cuckoo_prefetch(const BfLayer *layer, BfHashes hashes)
 {
+	const uint64_t *words = bf_words(hashes, BF_ONE_WORD);
 	const Table table = table_of(layer);
 
-	for (size_t i = 0; i < count; i++)
+	for (size_t i = 0; i < hashes.count; i++)
 	{
-		Entry entry = entry_of(&table, hashes[i]);
+		Entry entry = entry_of(&table, words[i]);
 
 		prefetch_bucket(&table, entry.bucket);
 		prefetch_bucket(&table, other_bucket(&table, entry));
@@ -319,10 +331,10 @@ cuckoo_prefetch(const BfLayer *layer, const uint64_t *hashes, size_t count)
 }
 
 static bool
-cuckoo_probe_one(const BfLayer *layer, uint64_t hash)
+cuckoo_probe_one(const BfLayer *layer, BfHash hash)
 {
 	const Table table = table_of(layer);
-	Entry entry = entry_of(&table, hash);
+	Entry entry = entry_of(&table, hash.first);
 
 	return (bucket_has(&table, entry.bucket, entry.print) |
 			bucket_has(&table, other_bucket(&table, entry), entry.print)) != 0;
@@ -348,16 +360,16 @@ cuckoo_count(const BfLayer *layer, uint64_t hash, BfFetch fetch, void *source)
 }
 
 static bool
-cuckoo_probe_stored(const BfLayer *layer, uint64_t hash, BfFetch fetch, void *source)
+cuckoo_probe_stored(const BfLayer *layer, BfHash hash, BfFetch fetch, void *source)
 {
-	return cuckoo_count(layer, hash, fetch, source) > 0;
+	return cuckoo_count(layer, hash.first, fetch, source) > 0;
 }
 
 static int
-cuckoo_positions(const BfLayer *layer, uint64_t hash, uint64_t *positions)
+cuckoo_positions(const BfLayer *layer, BfHash hash, uint64_t *positions)
 {
 	const Table table = table_of(layer);
-	Entry entry = entry_of(&table, hash);
+	Entry entry = entry_of(&table, hash.first);
 
 	for (unsigned slot = 0; slot < SLOTS; slot++)
 	{
@@ -500,6 +512,7 @@ cuckoo_absorb(const BfLayer *into, const BfLayer *from, const BfHost *host)
 	bool fits = true;
 	Entry entry;
 
+	BF_ASSERT(bf_same_shape(into, from));
 	if (slots_in_use(&source) >
 		cuckoo_room(into, cuckoo_measure(into), fmax(into->limit, from->limit)))
 		return false;
@@ -522,6 +535,7 @@ cuckoo_retain(const BfLayer *into, const BfLayer *from, const BfHost *host)
 	Scan scan = {.table = &table, .visited = {&table, &other}, .host = host};
 	Entry entry;
 
+	BF_ASSERT(bf_same_shape(into, from));
 	while (next_entry(&scan, &entry))
 	{
 		unsigned wanted = copies_of(&other, entry);
@@ -534,6 +548,7 @@ cuckoo_retain(const BfLayer *into, const BfLayer *from, const BfHost *host)
 const BfKind bf_cuckoo_kind = {
 	.code = 4,
 	.name = "cuckoo",
+	.width = BF_ONE_WORD,
 	.most_copies = 2 * SLOTS,
 	.plan = cuckoo_plan,
 	.refine = cuckoo_refine,

@@ -11,7 +11,7 @@
  * fail.  Slots that no equation fixes are 0, which leaves one solution: the
  * bytes depend only on the set of keys.
  *
- * The layer's `hashes` is the width of a fingerprint, and its `seed` the number
+ * The layer's `hashes` is the width of a fingerprint, and its `layout` the number
  * of shards.  It starts with a directory of each shard's first block.  A block is
  * 64 slots, as one word for each bit of their width.
  */
@@ -71,7 +71,7 @@ directory_bytes(uint32_t shards)
 BF_INLINE uint64_t
 block_offset(const BfLayer *layer, uint64_t block)
 {
-	return directory_bytes(layer->seed) + block * layer->hashes * 8;
+	return directory_bytes(layer->layout) + block * layer->hashes * 8;
 }
 
 /* The first size to try, at which about nine shards in ten have a solution. */
@@ -91,7 +91,7 @@ static_plan(BfLayer *layer)
 	layer->hashes = 1;
 	while (layer->hashes < MAX_WIDTH && ldexp(1, -layer->hashes) > layer->limit)
 		layer->hashes++;
-	layer->seed = (uint32_t) shards;
+	layer->layout = (uint32_t) shards;
 	layer->bits =
 		8 * block_offset(layer, (layer->capacity * 17 / 16 + spare) / BLOCK_SLOTS + 1);
 }
@@ -100,7 +100,7 @@ static bool
 static_valid_shape(const BfLayer *layer)
 {
 	return layer->hashes >= 1 && layer->hashes <= MAX_WIDTH && layer->blocks == 0 &&
-		   layer->seed > 0 && layer->bits >= 8 * block_offset(layer, layer->seed) &&
+		   layer->layout > 0 && layer->bits >= 8 * block_offset(layer, layer->layout) &&
 		   (layer->bits - 8 * block_offset(layer, 0)) % (layer->hashes * BLOCK_SLOTS) ==
 			   0;
 }
@@ -225,6 +225,7 @@ build_shard(void *state, const uint64_t *hashes, size_t count)
 	BfLayer *layer = build->layer;
 	uint32_t blocks = blocks_for(count);
 
+	BF_ASSERT(build->shards_done < layer->layout);
 	for (;; blocks += blocks / 64 + 1)
 	{
 		if (!reserve(build, blocks))
@@ -254,7 +255,7 @@ static_build(BfLayer *layer, const BfHashSource *source, uint64_t most_bytes,
 
 	layer->data = host->alloc(host->context, (size_t) build.allocated);
 	layer->capacity = 0;
-	built = bf_visit_shards(source, keys, layer->seed, build_shard, &build, host);
+	built = bf_visit_shards(source, keys, layer->layout, build_shard, &build, host);
 	layer->bits = 8 * block_offset(layer, build.blocks_done);
 	if (build.rows != NULL)
 		host->free(build.rows);
@@ -275,9 +276,9 @@ typedef struct Window
 BF_INLINE Window
 window_of(const BfLayer *layer, uint64_t hash, BfFetch fetch, void *source)
 {
-	const uint8_t *entry =
-		bf_layer_range(layer, (size_t) bf_shard_of(hash, layer->seed) * DIRECTORY_ENTRY,
-					   2 * (size_t) DIRECTORY_ENTRY, fetch, source);
+	const uint8_t *entry = bf_layer_range(
+		layer, (size_t) bf_shard_of(hash, layer->layout) * DIRECTORY_ENTRY,
+		2 * (size_t) DIRECTORY_ENTRY, fetch, source);
 	uint32_t first = (uint32_t) bf_load(entry, DIRECTORY_ENTRY);
 	uint32_t end = (uint32_t) bf_load(entry + DIRECTORY_ENTRY, DIRECTORY_ENTRY);
 	Equation equation = equation_of(hash, end - first);
@@ -340,15 +341,15 @@ probe_key(const BfLayer *layer, uint64_t hash, BfFetch fetch, void *source)
 }
 
 static bool
-static_probe_one(const BfLayer *layer, uint64_t hash)
+static_probe_one(const BfLayer *layer, BfHash hash)
 {
-	return probe_key(layer, hash, NULL, NULL);
+	return probe_key(layer, hash.first, NULL, NULL);
 }
 
 static bool
-static_probe_stored(const BfLayer *layer, uint64_t hash, BfFetch fetch, void *source)
+static_probe_stored(const BfLayer *layer, BfHash hash, BfFetch fetch, void *source)
 {
-	return probe_key(layer, hash, fetch, source);
+	return probe_key(layer, hash.first, fetch, source);
 }
 
 BF_INLINE void
@@ -362,31 +363,34 @@ prefetch_window(const BfLayer *layer, const Window *window)
 }
 
 static void
-static_prefetch(const BfLayer *layer, const uint64_t *hashes, size_t count)
+static_prefetch(const BfLayer *layer, BfHashes hashes)
 {
-	for (size_t i = 0; i < count; i++)
+	const uint64_t *words = bf_words(hashes, BF_ONE_WORD);
+
+	for (size_t i = 0; i < hashes.count; i++)
 	{
-		Window window = window_of(layer, hashes[i], NULL, NULL);
+		Window window = window_of(layer, words[i], NULL, NULL);
 
 		prefetch_window(layer, &window);
 	}
 }
 
 static void
-static_probe(const BfLayer *layer, const uint64_t *hashes, size_t count, uint8_t *found)
+static_probe(const BfLayer *layer, BfHashes hashes, uint8_t *found)
 {
+	const uint64_t *words = bf_words(hashes, BF_ONE_WORD);
 	Window windows[AHEAD];
 
-	for (size_t i = 0; i < count + AHEAD; i++)
+	for (size_t i = 0; i < hashes.count + AHEAD; i++)
 	{
 		Window *window = &windows[i % AHEAD];
 
 		if (i >= AHEAD)
 			found[i - AHEAD] = window_matches(window, layer->data + window->offset,
-											  layer->hashes, hashes[i - AHEAD]);
-		if (i < count)
+											  layer->hashes, words[i - AHEAD]);
+		if (i < hashes.count)
 		{
-			*window = window_of(layer, hashes[i], NULL, NULL);
+			*window = window_of(layer, words[i], NULL, NULL);
 			prefetch_window(layer, window);
 		}
 	}
@@ -394,9 +398,9 @@ static_probe(const BfLayer *layer, const uint64_t *hashes, size_t count, uint8_t
 
 /* For each bit of the fingerprint, that bit of the key's first slot. */
 static int
-static_positions(const BfLayer *layer, uint64_t hash, uint64_t *positions)
+static_positions(const BfLayer *layer, BfHash hash, uint64_t *positions)
 {
-	Window window = window_of(layer, hash, NULL, NULL);
+	Window window = window_of(layer, hash.first, NULL, NULL);
 
 	if (window.length == 0)
 		return 0;
@@ -434,6 +438,7 @@ static_absorb(const BfLayer *into, const BfLayer *from, const BfHost *host)
 const BfKind bf_static_kind = {
 	.code = 5,
 	.name = "static",
+	.width = BF_ONE_WORD,
 	.plan = static_plan,
 	.valid_shape = static_valid_shape,
 	.build = static_build,

@@ -25,9 +25,6 @@
 /* About what one page holds.  Fewer keys could not be estimated within the margin. */
 #define LEAST_CAPACITY 5000
 
-/* Small layers grow fourfold, for few layers, and large ones twofold, for space. */
-#define LARGE_CAPACITY 10000000
-
 /* At least one in this many new keys has its page measured. */
 #define LONGEST_INTERVAL 64
 
@@ -75,10 +72,9 @@ check_interval(const BfIndexLayer *layer)
 static uint64
 next_capacity(Relation index, const BfLayer *full)
 {
-	uint64 grown = full->capacity * (full->capacity < LARGE_CAPACITY ? 4 : 2);
-
 	/* The option may have been raised since the build. */
-	return Max(grown, bf_index_capacity(index));
+	return bf_next_capacity(full->capacity, bf_index_capacity(index),
+							BF_INDEX_DOUBLES_FROM);
 }
 
 /*

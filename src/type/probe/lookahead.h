@@ -10,6 +10,7 @@
 #ifndef BF_LOOKAHEAD_H
 #define BF_LOOKAHEAD_H
 
+#include "core/filter.h"
 #include "key/key.h"
 
 #include "access/attnum.h"
@@ -27,10 +28,10 @@ typedef struct BfLookahead
 extern void bf_lookahead_install(void);
 
 /*
- * Call for each row.  On the first of a page, gives up to BF_BATCH hashes of keys
- * to come.  Returns how many.
+ * Call for each row.  On the first of a page, it prefetches what the page's other keys
+ * will read of the filter, which must be in memory.
  */
-extern size_t bf_look_ahead(BfLookahead *ahead, const FmgrInfo *call, int key_position,
-							BfKeyReader *reader, uint64_t *hashes);
+extern void bf_look_ahead(BfLookahead *ahead, const FmgrInfo *call, int key_position,
+						  BfKeyReader *reader, const BfFilter *filter);
 
 #endif

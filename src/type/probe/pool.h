@@ -11,8 +11,7 @@
 
 #include "core/filter.h"
 #include "pg/compat.h"
-
-#include "lib/ilist.h"
+#include "pg/lru.h"
 
 typedef struct BfPool BfPool;
 
@@ -20,14 +19,14 @@ typedef struct BfPoolEntry
 {
 	struct varatt_external pointer; /* the hash key */
 	int users;
-	int64 slices; /* paid for since `since` */
-	uint64 since;
+	int64 slices; /* read since the time `since` */
+	uint64 since; /* on the pool's clock, as is last_used */
 	uint64 last_used;
 
 	/* If loaded.  The filter has only the layers that it needs. */
 	BfFilter *filter;
 	void *memory;
-	dlist_node idle_node;
+	BfLruNode idle_node; /* in the pool's idle list, while it has no users */
 } BfPoolEntry;
 
 /* The pool that lasts as long as this memory context. */

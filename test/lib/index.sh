@@ -1,11 +1,11 @@
 # shellcheck shell=bash
 # What the suites that run the index on their own clusters share.  Source this file.
 
-index_dir=$(cd "$(dirname "${BASH_SOURCE[0]}")" && pwd)
-# shellcheck source=test/cluster.sh
-. "$index_dir/../cluster.sh"
-# shellcheck source=test/check.sh
-. "$index_dir/../check.sh"
+index_dir=$(cd "$(dirname "${BASH_SOURCE[0]}")/../suite_files/index" && pwd)
+# shellcheck source=test/lib/cluster.sh
+. "$index_dir/../../lib/cluster.sh"
+# shellcheck source=test/lib/check.sh
+. "$index_dir/../../lib/check.sh"
 
 # on CLUSTER SQL...
 on() {

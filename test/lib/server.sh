@@ -1,9 +1,9 @@
 # shellcheck shell=bash
 # Private copies of a server, with the extension installed.  Source this file.
 
-root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
-# shellcheck source=test/packages.sh
-. "$root/test/packages.sh"
+root=$(cd "$(dirname "${BASH_SOURCE[0]}")/../.." && pwd)
+# shellcheck source=test/lib/packages.sh
+. "$root/test/lib/packages.sh"
 
 # copy_sources DIRECTORY: all that the extension is built from.
 copy_sources() {

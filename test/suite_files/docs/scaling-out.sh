@@ -1,7 +1,7 @@
 # shellcheck shell=bash
 # The servers of docs/scaling-out.md, and what its output cannot show on every major.
-# shellcheck source=test/index/common.sh
-. "$(dirname "${BASH_SOURCE[0]}")/../index/common.sh"
+# shellcheck source=test/lib/index.sh
+. "$(dirname "${BASH_SOURCE[0]}")/../../lib/index.sh"
 
 # The coordinator's server reads this file too.
 export PGSERVICEFILE=$BF_SCRATCH/services

@@ -1,7 +1,7 @@
 // node.mjs CASES: the ES module under Node.js.
 import { execFileSync } from 'node:child_process';
 import { readFileSync } from 'node:fs';
-import { openFilter } from '../../build/wasm/bloomfilter.mjs';
+import { openFilter } from '../../../build/wasm/bloomfilter.mjs';
 import { compare, fromHex } from './compare.mjs';
 
 const check = (passed, name) => console.log(`${passed ? 'ok' : 'not ok'} - ${name}`);
@@ -22,7 +22,7 @@ await refuses(() => openFilter('\\x424c4d46'), /Uint8Array/, 'a string for bytes
 await refuses(() => openFilter(bytesOf('bloom_create() + 1.5::real')), /text, integer, uuid or bytea/, 'a filter of reals');
 await refuses(() => openFilter(bytesOf("bloom_create(kind => 'guava') + 1")), /another system/, 'a guava filter');
 
-const texts = await openFilter(bytes.buffer, new WebAssembly.Module(readFileSync(new URL('../../build/wasm/bloomfilter.wasm', import.meta.url))));
+const texts = await openFilter(bytes.buffer, new WebAssembly.Module(readFileSync(new URL('../../../build/wasm/bloomfilter.wasm', import.meta.url))));
 bytes.fill(0);
 check(texts.mightContain('alice') && texts.mightContain('') && !texts.mightContain('bob'), 'a filter is a copy, in the given module');
 check(texts.mightContain('\ud800'), 'half a surrogate pair is the character that a driver would send');

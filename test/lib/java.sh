@@ -1,8 +1,8 @@
 # shellcheck shell=bash
-# Source this file in its directory.
+# Runs a peer written in Java against a format.  Source this file in test/interop.
 
-# shellcheck source=test/packages.sh
-. ../packages.sh
+# shellcheck source=test/lib/packages.sh
+. ../lib/packages.sh
 command -v javac >/dev/null || need_packages default-jdk-headless
 
 # against_jar FORMAT PEER_CLASS JAR

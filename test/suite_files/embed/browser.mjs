@@ -34,7 +34,7 @@ const server = createServer(async (request, response) => {
   const name = basename(request.url);
   if (name === 'report') return server.emit('report', await text(request));
   const body = name === 'index.html' ? index
-    : await readFile(files[name] ?? new URL(`../../build/wasm/${name}`, import.meta.url)).catch(() => null);
+    : await readFile(files[name] ?? new URL(`../../../build/wasm/${name}`, import.meta.url)).catch(() => null);
   response.writeHead(body ? 200 : 404, { 'content-type': types[extname(name)] ?? 'application/octet-stream' }).end(body);
 }).listen(0, '127.0.0.1');
 await once(server, 'listening');

@@ -1,5 +1,5 @@
 -- The bytes for each key type.  If these change, stored filters miss their keys.
-CREATE EXTENSION citext;
+-- Those of citext are in the restore suite, since these tests may not need contrib.
 \pset format unaligned
 CREATE FUNCTION golden(key anyelement) RETURNS text LANGUAGE sql
 AS $$ SELECT (bloom_info(f)).key_type || ': ' || encode(substr(f::bytea, 49), 'hex')
@@ -10,7 +10,6 @@ SELECT golden(key) FROM unnest('{0,7,-7,7.5,-1e30,NaN,Infinity,-Infinity}'::nume
 SELECT golden(key) FROM unnest('{0.1,NaN}'::float8[]) key
 UNION ALL SELECT golden(0.1::real)
 UNION ALL SELECT golden(key) FROM unnest(ARRAY['', 'alice', U&'gr\00FC\00DF', repeat('long', 100)]) key
-UNION ALL SELECT golden('Alice'::citext)
 UNION ALL SELECT golden('\x00ff'::bytea)
 UNION ALL SELECT golden(uuid 'a0eebc99-9c0b-4ef8-bb6d-6bb9bd380a11')
 UNION ALL SELECT golden(true)
@@ -24,4 +23,3 @@ UNION ALL SELECT golden(macaddr '08:00:2b:01:02:03')
 UNION ALL SELECT golden(ROW(1, NULL::text, ROW(true, 'a'::text)));
 
 DROP FUNCTION golden;
-DROP EXTENSION citext;

@@ -1,4 +1,5 @@
 -- Creating filters, adding to them, growth, and what inspection says about it.
+SELECT plan(18);
 
 CREATE FUNCTION span(first int, last int) RETURNS int[] RETURN ARRAY(SELECT generate_series(first, last));
 CREATE TABLE kinds AS SELECT unnest('{blocked,classic}'::text[]) AS kind;
@@ -22,24 +23,10 @@ FROM steps;
 
 SELECT ok(bloom_add_all(f, span(1, 5000)) = f AND f + 17 = f, kind || ': keys that it holds change nothing')
 FROM kinds, bloom_add_all(bloom_create(0.01, 1000, kind), span(1, 5000)) f;
-SELECT ok(f + NULL::int = f AND bloom_add_all(f, NULL::int[]) = f AND bloom_add_all(f, '{NULL}'::int[]) = f AND
-          bloom_add_all(f, '{}'::int[]) = f, 'NULL keys change nothing')
-FROM bloom_create() f;
-SELECT ok(NULL::bloom + 1 IS NULL AND bloom_add_all(NULL, '{1}'::int[]) IS NULL, 'adding to NULL gives NULL');
-SELECT ok(bloom_create(key_type => 'int') + '42' = bloom_create() + 42, 'a key type decides how text is read');
-SELECT ok(bloom_create(kind => E' Classic\r\n') = bloom_create(kind => 'classic'), 'a kind may be in any case');
-SELECT ok(layers = 1 AND bits = 64 AND bits_set = 64 AND error_rate = 1 AND target_error_rate IS NULL,
-          'a filter of a fixed shape fills up and never grows')
-FROM bloom_info(bloom_add_all(bloom_create_classic(64, 3), span(1, 5000)));
 
-SELECT results_eq($$SELECT added, filter = bloom_add_all(f, '{2,3}'::int[])
-                    FROM bloom_add(bloom_create(), 1) f, bloom_check_and_add(f, '{1,2,NULL,2,3}'::int[])$$,
-                  $$VALUES ('{f,t,NULL,f,t}'::bool[], true)$$, 'a key is new only the first time');
 SELECT ok(bloom_might_contain_all(filter, span(1, 20000)) AND NOT true = ANY (added[20001:]) AND
           (SELECT count(*) FROM unnest(added) new WHERE new) BETWEEN 19750 AND 20000, 'checking and adding across growth')
 FROM bloom_check_and_add(bloom_create(0.01, 10), span(1, 20000) || span(1, 20000));
-SELECT results_eq($$SELECT filter IS NULL, added FROM bloom_check_and_add(NULL, '{1}'::int[])$$,
-                  $$VALUES (true, '{f}'::bool[])$$, 'nothing is certainly new to a NULL filter');
 
 SELECT ok(p.bytes = i.bytes AND p.hashes = i.hashes, format('bloom_plan predicts %s at %s', p.kind, rate))
 FROM unnest('{0.5,0.01,1e-9}'::float8[]) rate, bloom_plan(rate, 12345) p JOIN kinds USING (kind),

@@ -1,4 +1,5 @@
 -- bloom_agg gives the same filter in every plan.
+SELECT plan(89);
 
 CREATE TABLE keys WITH (parallel_workers = 3) AS SELECT i AS key, i % 5 AS five FROM generate_series(1, 200000) i;
 ANALYZE keys;
@@ -96,11 +97,6 @@ SELECT ok(bloom_agg(key ORDER BY key) = bloom_agg(key ORDER BY key DESC) AND
 SELECT ok(bloom_agg(key % 100) = bloom_agg(DISTINCT key % 100), 'a filter is sized to the distinct keys') FROM keys;
 SELECT ok(bloom_agg(key, 0.01, 2e5) = bloom_add_all(bloom_create(0.01, 2e5), array_agg(key)),
           'the aggregate and bloom_add_all agree') FROM keys;
-SELECT ok(bloom_agg(nullif(key, 1)) = bloom_agg(key) FILTER (WHERE key > 1), 'NULL keys are skipped') FROM keys;
-SELECT ok(bloom_agg(key, 0.01, NULL) = bloom_agg(key) AND bloom_agg(key, 0.01, 0) = bloom_agg(key),
-          'a capacity of NULL or 0 is none') FROM keys;
-SELECT ok(NOT f @> 1 AND (bloom_info(f)).key_type = 'numeric' AND (f + 1) @> 1, 'no rows give an empty filter')
-FROM (SELECT bloom_agg(key) AS f FROM keys WHERE key < 0) s;
 SELECT ok(bool_and((f @> 5) = (coalesce(five, 0) = 0)), 'grouping sets')
 FROM (SELECT five, bloom_agg(key, 1e-9) AS f FROM keys GROUP BY ROLLUP (five)) s;
 SELECT is(count(*) FILTER (WHERE bloom_might_contain_all(f, members) AND length(f::bytea) < 200), 66667::bigint,

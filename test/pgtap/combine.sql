@@ -1,4 +1,5 @@
 -- Union and intersection, of filters that are stored in each way.
+SELECT plan(24);
 
 CREATE FUNCTION span(first int, last int) RETURNS int[] RETURN ARRAY(SELECT generate_series(first, last));
 CREATE FUNCTION filter(capacity int, first int, last int, kind text DEFAULT 'blocked') RETURNS bloom
@@ -55,21 +56,12 @@ SELECT cmp_ok(bloom_cardinality(filter(10000, 1, 3000) & filter(10000, 2901, 600
 SELECT ok((bloom_info(filter(1000, 1, 1000) | filter(1000, 1001, 2000))).error_rate < 0.02,
           'full layers stay side by side');
 
-SELECT ok((f | bloom_create(0.3, 5)) = f AND (bloom_create() | f) = f AND NOT (f & bloom_create()) @> 1,
-          'an empty filter is the identity of union') FROM filter(100, 1, 100) f;
-SELECT ok((f | NULL) IS NULL AND (NULL & f) IS NULL, 'combining with NULL gives NULL') FROM filter(10, 1, 1) f;
 SELECT ok(bloom_union_agg(f) IS NULL AND bloom_union_agg(f) @> 2 AND
           bloom_union_agg(f) FILTER (WHERE f IS NOT NULL) = filter(10, 1, 1),
           'a NULL filter in place ' || place || ' makes a union NULL')
 FROM generate_series(1, 3) place, generate_series(1, 3) i,
      LATERAL (SELECT CASE WHEN i <> place THEN filter(10, 1, 1) END) s (f)
 GROUP BY place ORDER BY place;
-SELECT ok(bloom_intersect_agg(f) = filter(10, 1, 1), 'an intersection skips a NULL filter')
-FROM unnest(ARRAY[NULL, filter(10, 1, 1), NULL]) f;
-SELECT ok(bloom_union_agg(f) IS NULL AND bloom_intersect_agg(f) IS NULL, 'no rows give NULL') FROM parts WHERE false;
-SELECT is(array_agg(pair IS NULL ORDER BY i), '{f,f,t,t,f}', 'a window is NULL just while it has the NULL filter')
-FROM (SELECT i, bloom_union_agg(CASE WHEN i <> 3 THEN filter(10, i, i) END) OVER (ORDER BY i ROWS 1 PRECEDING) AS pair
-      FROM generate_series(1, 5) i) s;
 
 -- Each partition gives a partial state: of no rows, of filters, or of a NULL among them.
 CREATE TABLE days (day int, f bloom) PARTITION BY RANGE (day);

@@ -1,4 +1,5 @@
 -- Text probes a filter of dates or times in any spelling whose meaning depends on no setting.
+SELECT plan(68);
 
 CREATE TABLE spellings (type regtype, spelled text);
 INSERT INTO spellings

@@ -1,4 +1,5 @@
 -- A filter that is the same for every row is computed once, and is in the plan once.
+SELECT plan(28);
 
 CREATE TABLE keys (key int) PARTITION BY HASH (key);
 SELECT format('CREATE TABLE keys%s PARTITION OF keys FOR VALUES WITH (MODULUS 100, REMAINDER %1$s)', i)
@@ -70,7 +71,7 @@ RESET ALL;
 CREATE TABLE pieces AS
 SELECT piece, bloom_create(1e-9, capacity) + piece AS f, capacity
 FROM generate_series(1, 3) piece, unnest('{10,10000}'::int[]) capacity;
-SELECT is(count(*) FILTER (WHERE ((a | b) @> key, (a & b) @> key) = (key IN (i, j), key = i AND key = j)), count(*),
+SELECT is(count(*) FILTER (WHERE ((a | b) @> key, (a & b) @> key) = (key IN (i, j), key = i AND key = j)), 72::bigint,
           'kept unions and intersections follow their operands')
 FROM (SELECT a.f AS a, b.f AS b, a.piece AS i, b.piece AS j, key
       FROM pieces a JOIN pieces b USING (capacity), generate_series(1, 4) key ORDER BY capacity, i, j OFFSET 0) s;

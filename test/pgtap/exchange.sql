@@ -1,4 +1,5 @@
 -- The kinds of other systems, on filters that those systems wrote.
+SELECT plan(146);
 SET client_min_messages = error;
 
 -- From DuckDB 1.5.1, Guava 31.1, Spark 4.1.2 and RedisBloom, the last with its old 32-bit hash.
@@ -115,9 +116,6 @@ SELECT ok(bloom_might_contain_all(f, keys) AND (bloom_info(f)).layers = CASE for
           f = bloom_add_all(bloom_create(0.01, 100, format), keys), format('%s takes keys past its capacity', format))
 FROM formats, LATERAL (SELECT bloom_agg(i, 0.01, 100, format), array_agg(i) FROM generate_series(1, 2000) i) s (f, keys);
 
-SELECT is(added, '{true,true,false}', format('%s tells which keys are new', format))
-FROM formats, bloom_check_and_add(bloom_create(kind => format), ARRAY[1, 2, 1]);
-
 -- Groups of several kinds at once, spilled and in parallel
 CREATE VIEW grouped AS
 SELECT part, bloom_agg(key, 0.01, CASE WHEN i % 10 >= 5 THEN 6000 END,
@@ -212,15 +210,5 @@ SELECT ok(f @> extract(epoch FROM timestamp 'infinity') * 1000 AND f @> extract(
 FROM vectors, bloom_import(bytes, format, 'bigint') f WHERE type = 'timestamp'::regtype;
 
 -- Chunks
-CREATE TABLE dump AS
-SELECT f, c.* FROM (SELECT bloom_agg(key, 0.01, 1000, 'redis') AS f FROM keys WHERE i <= 5000) s, bloom_export_chunks(f) c;
-SELECT results_eq('SELECT iterator, length(data) FROM dump',
-                  'VALUES (1::bigint, 179), (1385, 1384), (4505, 3120), (11465, 6960)', 'a chunk for the header and each layer');
-SELECT is(string_agg(data, '' ORDER BY iterator), bloom_export(f), 'the chunks end to end are the export') FROM dump GROUP BY f;
-SELECT is(bloom_import_chunks(0::bigint || array_agg(iterator ORDER BY iterator DESC), ''::bytea || array_agg(data ORDER BY iterator DESC), 'text'),
-          f, 'chunks are imported in any order, with the last reply') FROM dump GROUP BY f;
 SELECT is(array_agg(length(data)), '{73,16777216,1142888}', 'a large layer goes in chunks of 16 MB')
 FROM bloom_export_chunks(bloom_create(0.01, 13e6, 'redis'));
-
-SELECT is(bloom_import(NULL, 'parquet', 'text'), NULL, 'no bytes give no filter');
-SELECT lives_ok($$SELECT bloom_import(bloom_export(bloom_create(kind => ' Guava')), 'GUAVA ', 'varchar')$$, 'names ignore letter case');

@@ -1,4 +1,5 @@
 -- A table stands for its bloomfilter indexes, if they have one definition.
+SELECT plan(21);
 SET client_min_messages = warning;
 
 -- What every function says of a table that has the key 1 and lacks the key 2.

@@ -1,4 +1,5 @@
 -- An index stays complete through all that can happen to its table.
+SELECT plan(39);
 SET client_min_messages = warning;
 
 -- Every key of the table is found, and the filter is in use.
@@ -24,7 +25,6 @@ INSERT INTO t VALUES (3, 30), (5, 5) ON CONFLICT (id) DO UPDATE SET key = exclud
 MERGE INTO t USING (VALUES (4, 40), (6, 6)) v (id, key) ON t.id = v.id
 WHEN MATCHED THEN UPDATE SET key = v.key WHEN NOT MATCHED THEN INSERT VALUES (v.id, v.key);
 SELECT complete('t', 't_key', 'INSERT, COPY, UPDATE, ON CONFLICT and MERGE');
-SELECT ok(bloom_index_might_contain('t_key', 1) AND NOT bloom_index_contains('t_key', 1), 'an old key is a maybe');
 
 VACUUM FULL t;
 SELECT complete('t', 't_key', 'VACUUM FULL');

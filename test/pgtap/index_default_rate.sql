@@ -1,4 +1,5 @@
 -- With default options, a probe of up to 100 partitions or children errs at most 1% of the time.
+SELECT plan(29);
 SET client_min_messages = warning;
 
 CREATE FUNCTION target(index regclass) RETURNS float8 RETURN (bloom_index_info(index)).target_error_rate;

@@ -1,4 +1,5 @@
 -- Random schemas and queries give the same rows and errors with skipping on and off.
+SELECT plan(3);
 SET client_min_messages = warning;
 SELECT setseed(0.5) AS seeded \gset
 SELECT EXISTS (SELECT FROM pg_collation WHERE collprovider = 'i' AND collname = 'und-x-icu') AS has_icu \gset

@@ -1,4 +1,5 @@
 -- Tables whose rows are elsewhere, by stand-ins for the catalogs of TimescaleDB and Citus.
+SELECT plan(14);
 SET client_min_messages = warning;
 
 CREATE TABLE plain (key integer);

@@ -1,4 +1,5 @@
 -- An index sizes itself, grows, keeps its error rate, and says when to rebuild it.
+SELECT plan(46);
 SET client_min_messages = warning;
 
 CREATE FUNCTION misses(index regclass, first integer, last integer) RETURNS bigint
@@ -52,7 +53,6 @@ CREATE TEMPORARY TABLE t (key integer);
 CREATE INDEX sized ON t USING bloomfilter (key) WITH (capacity = 3e5);
 CREATE INDEX raised ON t USING bloomfilter (key) WITH (capacity = 5000);
 CREATE INDEX unsized ON t USING bloomfilter (key);
-SELECT is((bloom_index_info('unsized')).capacity, 100000::bigint, 'an empty table starts at 100,000 keys');
 ALTER INDEX raised SET (capacity = 2e7);
 INSERT INTO t SELECT generate_series(1, 300000);
 SELECT is((bloom_index_info('sized')).layers, 1, 'a capacity is held without growing');

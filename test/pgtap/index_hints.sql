@@ -1,4 +1,5 @@
 -- The expression that a hint of CREATE INDEX names can be indexed, for every type there is.
+SELECT plan(16);
 SET client_min_messages = warning;
 CREATE TYPE mood AS ENUM ('glad', 'sad');
 CREATE DOMAIN some_mood AS mood;
@@ -41,14 +42,19 @@ WHERE typnamespace IN ('pg_catalog'::regnamespace, 'public'::regnamespace) AND t
   AND (typcategory <> 'A' OR typarray <> 0 OR typname IN ('_text', '_int4', '_mood', '_jsonb', '_json', '_point'));
 CREATE TABLE hints AS SELECT type, hint_for(type) AS hint FROM types;
 
-CREATE FUNCTION follow(type regtype) RETURNS text LANGUAGE plpgsql AS $$
+-- The error from following the hint, or NULL.  Each major has its own number of types, so they are one test.
+CREATE FUNCTION failure_to_follow(type regtype) RETURNS text LANGUAGE plpgsql AS $$
 DECLARE
     expression text := expression_in(hint_for(type));
 BEGIN
-    RETURN lives_ok(format('CREATE INDEX followed ON t USING bloomfilter (%s) WITH (capacity = 1)', expression),
-                    type || ': ' || expression);
+    EXECUTE format('CREATE INDEX followed ON t USING bloomfilter (%s) WITH (capacity = 1)', expression);
+    RETURN NULL;
+EXCEPTION WHEN OTHERS THEN
+    RETURN expression || ': ' || SQLERRM;
 END $$;
-SELECT follow(type) FROM hints WHERE expression_in(hint) IS NOT NULL;
+CREATE TABLE attempts AS SELECT type, failure_to_follow(type) AS failure FROM hints WHERE expression_in(hint) IS NOT NULL;
+SELECT cmp_ok(count(*), '>', 60::bigint, 'the hints for many types name an expression') FROM attempts;
+SELECT is_empty('SELECT * FROM attempts WHERE failure IS NOT NULL', 'each such expression can be indexed');
 
 SELECT set_eq('SELECT type::text FROM hints WHERE hint IS NOT NULL AND expression_in(hint) IS NULL AND type::text !~ ''^(pg_|gts)''',
               ARRAY['json[]', 'point[]', 'with_json'], 'only these have no such expression');
@@ -79,4 +85,6 @@ SELECT finds('point', '(0.123456789,1)', '(0.123456789,1)', '(1,1)');
 \if :has_icu
 SELECT finds('caseless_text', 'Ann', 'ANN', 'Bob');
 SELECT finds('with_caseless', '(Ann)', '(ANN)', '(Bob)');
+\else
+SELECT skip('the server has no ICU', 2);
 \endif

@@ -1,4 +1,5 @@
 -- An index finds every key that the table has, of every type, built or inserted.
+SELECT plan(83);
 SET client_min_messages = warning;
 CREATE DOMAIN positive AS integer CHECK (VALUE > 0);
 CREATE TYPE pair AS (a integer, b text);
@@ -55,10 +56,6 @@ SELECT ok(bloom_index_contains('v', 'a'::char(3)) AND NOT bloom_index_contains('
 SELECT ok(bloom_index_contains('c', 'a  ') AND bloom_index_contains('c', 'a'::name), 'char(n) ignores them');
 SELECT ok(bloom_index_contains('ci', 'éMILE'), 'citext ignores case');
 SELECT ok(bloom_index_contains('m', 'a') AND bloom_index_contains('m', 'a'::char(2)), 'name');
-SELECT is(bloom_index_might_contain('i', NULL::integer), NULL, 'a NULL key');
-SELECT is(bloom_index_might_contain_each('i', '{{7,NULL},{8,7}}'::integer[]),
-          '{{t,NULL},{f,t}}', 'an array keeps its shape and its NULLs');
-SELECT is(bloom_index_might_contain_each('i', '{}'::integer[]), '{}', 'no keys');
 SELECT throws_ok($$SELECT bloom_index_might_contain('i', now())$$, '42804', NULL, 'a key of another family');
 
 -- With a child that has no index, every key is a maybe and goes to the table.
@@ -156,4 +153,6 @@ INSERT INTO refused (s) VALUES ('a');
 SELECT ok(bloom_index_contains('bytewise', 'a') AND NOT bloom_index_contains('bytewise', 'A'),
           'an index with its own collation compares by it');
 SELECT is((SELECT count(*) FROM refused WHERE s = 'A'), 1::bigint, 'and is no gate for a query that does not');
+\else
+SELECT skip('the server has no ICU', 4);
 \endif

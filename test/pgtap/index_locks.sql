@@ -1,4 +1,5 @@
 -- A function locks only what it reads, and remembers what has not changed.
+SELECT plan(19);
 SET client_min_messages = warning;
 
 CREATE TABLE p (key integer, other integer) PARTITION BY LIST (key);

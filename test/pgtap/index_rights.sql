@@ -1,4 +1,5 @@
 -- Whoever may not read the keys learns nothing of them from an index.
+SELECT plan(34);
 SET client_min_messages = warning;
 CREATE ROLE index_reader;
 CREATE ROLE index_group;

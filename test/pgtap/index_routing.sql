@@ -1,4 +1,5 @@
 -- A key that includes the partition key is probed in its own partition alone.
+SELECT plan(51);
 SET client_min_messages = warning;
 
 -- Four partitions, of which the last is the default unless they are hashed.  In the

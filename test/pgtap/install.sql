@@ -1,4 +1,5 @@
 -- The extension as a database's owner installs it: no superuser, off the search path.
+SELECT plan(6);
 SET client_min_messages = warning;
 DROP EXTENSION bloomfilter;
 BEGIN;

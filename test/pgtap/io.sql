@@ -1,4 +1,5 @@
--- The ways in and out of the type, and its comparisons.
+-- Binary COPY, and damaged bytes by every way into the type.
+SELECT plan(43);
 
 CREATE TABLE filters AS
 SELECT bloom_agg(i) AS f FROM generate_series(1, 50000) i
@@ -6,12 +7,6 @@ UNION ALL SELECT bloom_agg(i) FROM generate_series(1, 0) i
 UNION ALL SELECT bloom_create()
 UNION ALL SELECT bloom_create_classic(13, 2) + ROW('a'::citext, 1)
 UNION ALL SELECT bloom_add_all(bloom_create(0.1, 1), array_agg(i::text)) FROM generate_series(1, 500) i;
-
-SET bytea_output = escape;
-SELECT ok(bool_and(f::text::bloom = f AND f::bytea::bloom = f AND f::text = '\x' || encode(f::bytea, 'hex')),
-          'text and bytea are lossless') FROM filters;
-SELECT ok(bool_and((E' \t' || upper(regexp_replace(f::text, '(.{64})', E'\\1\r\n', 'g')) || E'\n')::bloom = f),
-          'text may be in capitals and wrapped') FROM filters;
 
 SELECT current_setting('data_directory') || '/filters.bin' AS file \gset
 CREATE TABLE copied (LIKE filters);
@@ -43,6 +38,8 @@ SELECT current_setting('server_version_num')::int >= 160000 AS has_soft_errors \
 \if :has_soft_errors
 SELECT is(array_agg(pg_input_is_valid(input, 'bloom')), '{f,f,f,t}', 'input errors are soft')
 FROM unnest(ARRAY['alice', '\xz', '\x00', bloom_create()::text]) input;
+\else
+SELECT skip('input errors are soft from PostgreSQL 16 on', 1);
 \endif
 
 -- As if the disk had damaged them: this function skips the validator.
@@ -50,10 +47,3 @@ CREATE FUNCTION unchecked(bytea) RETURNS bloom AS 'byteasend' LANGUAGE internal 
 SELECT throws_ok(format(query, bytes), 'XX001', NULL, 'a damaged stored value: ' || query)
 FROM damaged, unnest(ARRAY['SELECT unchecked(%L) @> 1', 'SELECT bloom_info(unchecked(%L))', 'SELECT unchecked(%L) + 1']) query
 WHERE name = 'bits';
-
-SET enable_sort = off;
-SELECT is(count(*), 5::bigint, 'DISTINCT by hashing') FROM (TABLE filters UNION TABLE copied) s;
-RESET enable_sort;
-SELECT is(count(DISTINCT f), 5::bigint, 'DISTINCT by sorting') FROM (TABLE filters UNION ALL TABLE copied) s;
-SELECT is(count(*) FILTER (WHERE a.f <> b.f), 20::bigint, 'different filters differ') FROM filters a, copied b;
-SELECT ok(bool_and(amvalidate(oid)), 'the operator classes are valid') FROM pg_opclass WHERE opcintype = 'bloom'::regtype;

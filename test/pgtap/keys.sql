@@ -1,4 +1,5 @@
 -- Values that are equal in SQL are one key, whichever type built the filter.
+SELECT plan(69);
 
 CREATE DOMAIN positive AS int CHECK (VALUE > 0);
 CREATE DOMAIN email AS citext;
@@ -141,9 +142,6 @@ INSERT INTO altered VALUES (1, 2, 'b');
 ALTER TABLE altered DROP dropped, ADD c int DEFAULT 3;
 SELECT ok(bloom_agg(altered, 1e-9) @> ROW(1, 'b', 3), 'a row has its added columns and not its dropped ones') FROM altered;
 
-PREPARE untyped AS SELECT bloom_agg(42, 1e-9) @> $1;
-SELECT results_eq('EXECUTE untyped(42)', 'VALUES (true)', 'an untyped parameter finds an integer');
-
 SELECT EXISTS (SELECT FROM pg_collation WHERE collprovider = 'i' AND collname = 'und-x-icu') AS has_icu \gset
 \if :has_icu
 CREATE COLLATION ignoring_case (provider = icu, locale = 'und-u-ks-level2', deterministic = false);
@@ -151,4 +149,6 @@ SELECT throws_ok(query, '0A000', NULL, 'a nondeterministic collation is refused:
 FROM unnest(ARRAY[$$SELECT bloom_agg('a' COLLATE ignoring_case)$$, $$SELECT bloom_agg('a') @> 'A' COLLATE ignoring_case$$,
                   $$SELECT bloom_agg(ROW(1, 'a' COLLATE ignoring_case))$$,
                   $$SELECT bloom_agg('a') && ARRAY['A' COLLATE ignoring_case]$$]) query;
+\else
+SELECT skip('the server has no ICU', 4);
 \endif

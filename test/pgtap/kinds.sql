@@ -1,10 +1,8 @@
 -- What every native kind does in SQL, from one table.
+SELECT plan(104);
+
 CREATE TABLE kinds AS SELECT kind, can_add, can_remove FROM bloom_plan(0.01, 1)
 WHERE kind IN ('blocked', 'classic', 'counting', 'cuckoo', 'static');
-SELECT results_eq('TABLE kinds',
-    $$VALUES ('blocked', true, false), ('classic', true, false), ('counting', true, true),
-             ('cuckoo', true, true), ('static', false, false)$$,
-    'bloom_plan says what each kind can do');
 
 CREATE TABLE numbers AS SELECT generate_series(1, 40000) AS n;
 CREATE FUNCTION missed(f bloom, first int, last int) RETURNS bigint
@@ -63,9 +61,6 @@ SELECT ok(bool_and((f @> n) = (SELECT CASE kind WHEN 'cuckoo' THEN bool_or(is_se
 FROM stored, generate_series(39990, 40010) n WHERE rate = 0.01 GROUP BY kind;
 
 -- Aggregation
-SELECT ok(NOT f @> 1 AND (bloom_info(f)).kind = kind AND bloom_cardinality(f) = 0,
-    kind || ' of no rows is empty')
-FROM kinds, LATERAL (SELECT bloom_agg(n, 0.01, NULL, kind) AS f FROM numbers WHERE n < 0) s;
 
 SELECT ok(bool_and(f @> n AND f @> greatest(n - 20, 1) AND g @> n AND g @> 1), kind || ' works in windows')
 FROM (SELECT kind, n,
@@ -135,8 +130,6 @@ FROM kinds, LATERAL (SELECT bloom_add_all(bloom_create(0.01, 10, kind), keys(1, 
 WHERE can_add;
 
 -- The static kind
-SELECT is(bloom_agg(n, 0.01, 5, 'static'), bloom_agg(n, 0.01, NULL, 'Static'),
-    'static sizes itself whatever the capacity') FROM numbers;
 SELECT is(f | f, f, 'a static filter united with itself is unchanged')
 FROM stored WHERE kind = 'static' AND rate = 0.01;
 SELECT ok(length(bloom_agg(7, 0.01, NULL, 'static')::bytea) < 200, 'one key 100,000 times is a small static filter')

@@ -1,5 +1,7 @@
 -- States with more hashes than they can pass on.  The calls of one query share
 -- 1 GB, so 800 idle ones leave each room for some 165,000 hashes.
+SELECT plan(11);
+
 CREATE TABLE parts (part int, key int) PARTITION BY LIST (part);
 CREATE TABLE part0 PARTITION OF parts FOR VALUES IN (0);
 CREATE TABLE part1 PARTITION OF parts FOR VALUES IN (1);

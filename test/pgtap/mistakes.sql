@@ -1,4 +1,5 @@
 -- A sound filter that comes in the wrong form, or by the wrong way, is refused with a hint that reads it.
+SELECT plan(43);
 SET client_min_messages = error;
 
 -- The large ones are longer than the part of an input that is examined.

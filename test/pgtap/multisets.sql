@@ -1,29 +1,9 @@
--- Removing and counting keys.
+-- Copies of keys in windows, in large and skewed filters, and every way to be refused.
+SELECT plan(42);
+
 CREATE TABLE multisets AS
 SELECT kind, bloom_add_all(bloom_create(0.001, 100, kind), ARRAY['a', 'b', 'b', 'c', 'c', 'c']) AS f
 FROM unnest('{counting, cuckoo}'::text[]) kind;
-
-SELECT is(ARRAY(SELECT bloom_count(f, key) FROM unnest('{a, b, c, d}'::text[]) key), '{1, 2, 3, 0}',
-    kind || ' counts copies') FROM multisets;
-SELECT is(bloom_cardinality(f), 3::bigint, kind || ' estimates distinct keys, not copies') FROM multisets;
-SELECT ok(NOT (f - 'a'::text) @> 'a'::text AND bloom_remove(f, 'b') @> 'b'::text AND f @> 'a'::text,
-    kind || ' loses one copy, in a new value') FROM multisets;
-SELECT is(bloom_remove_all(f, ARRAY['c', 'a', NULL, 'b', 'c', 'b', 'c']), bloom_create(0.001, 100, kind, 'text'),
-    kind || ' is as new once every copy is removed') FROM multisets;
-SELECT ok(bloom_remove(f, NULL::text) = f AND bloom_remove_all(f, NULL::text[]) = f
-          AND bloom_remove_all(f, '{}'::text[]) = f AND bloom_count(f, NULL::text) IS NULL,
-    kind || ' passes over NULL keys') FROM multisets;
-SELECT ok(bloom_remove(NULL, 1) IS NULL AND bloom_remove_all(NULL, ARRAY[1]) IS NULL
-          AND bloom_count(NULL, 1) = 'Infinity', 'a NULL filter is an unknown set');
-SELECT is(bloom_count(bloom_create(kind => kind) + 7 + 7.00 + 7::bigint - '7'::text, 7::smallint), 2::float8,
-    kind || ' reads a removed key as it reads an added one') FROM multisets;
-SELECT is(bloom_count(f | f, 'c'), 6::float8, 'a union of ' || kind || ' filters adds counts') FROM multisets;
-SELECT is(ARRAY(SELECT bloom_count(f & (f - 'c'::text + 'a'::text - 'b'::text - 'b'::text), key)
-                FROM unnest('{a, b, c}'::text[]) key), '{1, 0, 2}',
-    'an intersection of ' || kind || ' filters has the lesser count') FROM multisets;
-SELECT ok(added = '{f, t, f}' AND bloom_count(filter, 'a') = 2 AND bloom_count(filter, 'z') = 2,
-    'bloom_check_and_add counts every copy in ' || kind)
-FROM multisets, bloom_check_and_add(f, ARRAY['a', 'z', 'z']);
 
 -- Each row of a frame counts once, however often the result is taken.
 SELECT ok(bool_and(bloom_count(growing, n % 40) = n / 40 + 1 AND bloom_count(moving, n % 40) = least(n / 40 + 1, 2)),

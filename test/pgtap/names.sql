@@ -1,4 +1,5 @@
 -- A literal of over 63 bytes is cut when it is compared with a name, so a filter of names cuts it too.
+SELECT plan(28);
 
 CREATE TABLE literals AS
 SELECT repeat('x', pad) || repeat(letter, 70) AS long FROM unnest('{a,ü,語}'::text[]) letter, generate_series(0, 2) pad;

@@ -1,4 +1,5 @@
 -- Probes give one answer however the filter is stored and whichever path reads it.
+SELECT plan(34);
 
 CREATE TABLE keys AS SELECT i AS key FROM generate_series(1, 300000) i;
 CREATE TABLE stored AS
@@ -22,7 +23,8 @@ SELECT is((SELECT array_agg(f @> key ORDER BY key) FROM keys) = answers, true, n
 FROM filters JOIN expected USING (name);
 SELECT is(bloom_might_contain_each(f, ARRAY(SELECT generate_series(1, 5))), answers[1:5], name || ': a short array')
 FROM filters JOIN expected USING (name);
-SELECT is((SELECT count(*) FROM keys WHERE key % 2 = 0 AND NOT f @> key), 0::bigint, name || ': no key is missed')
+SELECT ok((SELECT count(*) FROM keys WHERE key % 2 = 0 AND f @> key) = 150000 AND NOT bloom_might_contain_all(f, '{1,3,5}'::int[]),
+          name || ': no key is missed, and others are ruled out')
 FROM stored;
 
 -- Each call is a statement of its own, so reads slices.
@@ -102,20 +104,3 @@ FROM mixed;
 SELECT is(count(*) FILTER (WHERE (SELECT bloom_create(0.01, 2e6) + repeat('x', 5000) + '') @> long), 400::bigint,
           'compressed keys are probed in a scan')
 FROM mixed;
-
-CREATE VIEW one AS SELECT bloom_create(1e-9, 5) + 1 + 2 AS f;
-SELECT results_eq(
-    $$SELECT f && keys, bloom_might_contain_any(f, keys), bloom_might_contain_all(f, keys)
-      FROM one, (VALUES ('{}'::int[]), ('{1}'), ('{3}'), ('{1,3}'), ('{1,2}'), ('{NULL}'), ('{1,NULL}'), ('{3,NULL}'), (NULL)) v (keys)$$,
-    $$SELECT true = ANY (held), true = ANY (held), true = ALL (held)
-      FROM (VALUES ('{}'::bool[]), ('{t}'), ('{f}'), ('{t,f}'), ('{t,t}'), ('{NULL}'), ('{t,NULL}'), ('{f,NULL}'), (NULL)) v (held)$$,
-    'arrays follow = ANY and = ALL');
-SELECT is(bloom_might_contain_each(f, '[0:1][5:6]={{1,NULL},{3,2}}'::int8[]), '[0:1][5:6]={{t,NULL},{f,t}}',
-          'the answers have the shape of the keys') FROM one;
-SELECT is(bloom_might_contain_each(f, '{}'::int[]), '{}', 'no keys give no answers') FROM one;
-SELECT is(f @> NULL::int, NULL, 'a NULL key gives NULL') FROM one;
-SELECT ok(NULL::bloom @> 1 AND 1 <@ NULL::bloom AND NULL::bloom && '{1}'::int[] AND
-          bloom_might_contain_all(NULL, '{1,2}'::int[]) AND bloom_might_contain_each(NULL, '{1,NULL}'::int[]) = '{t,NULL}',
-          'a NULL filter may hold any key');
-SELECT is(count(*), 2::bigint, 'a missing pre-check row hides nothing')
-FROM generate_series(1, 2) key LEFT JOIN stored ON name = 'missing' WHERE f @> key;

@@ -1,5 +1,6 @@
 -- The exact forms of the README and docs/recipes.md give the rows of plain SQL, and leave the
 -- server free to join.  A form that it cannot join may scan the table once for each key.
+SELECT plan(5);
 
 CREATE TABLE users AS SELECT 'user' || i AS name FROM generate_series(1, 20000) i UNION ALL SELECT NULL;
 CREATE TABLE signups AS SELECT 'user' || i AS name FROM generate_series(19001, 24000) i UNION ALL SELECT NULL;

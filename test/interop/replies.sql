@@ -3,6 +3,9 @@ SET client_min_messages = error;
 CREATE TABLE replies (id int, before text, after text, answers text);
 \copy replies FROM pstdin
 
+SELECT format('not ok - nothing was asked about %s keys', type) FROM types WHERE type NOT IN (SELECT type FROM work);
+SELECT 'not ok - the peer answered no probe' WHERE NOT EXISTS (SELECT FROM replies WHERE answers <> '-');
+
 SELECT format($$
     SELECT format('%%s - %%s, %%s keys, %%s: %%s', CASE WHEN passed THEN 'ok' ELSE 'not ok' END, %2$L, type, name, test)
     FROM work LEFT JOIN replies USING (id),

@@ -20,10 +20,13 @@ export async function compare(openFilter, cases, where) {
     const written = keys.map((key, i) => forms[type][i % forms[type].length](key));
     for (const { kind, layers, bytes, answers } of filters) {
       const filter = await openFilter(fromHex(bytes));
-      const same = filter.kind === kind && filter.keyType === type && answers.includes('0') &&
+      const same = filter.kind === kind && filter.keyType === type && answers.includes('0') && answers.includes('1') &&
         written.map((key) => Number(filter.mightContain(key))).join('') === answers;
       lines.push(`${same ? 'ok' : 'not ok'} - ${where} answers as SQL does for ${keys.length} ${type} keys: ${kind}, layers: ${layers}`);
     }
   }
+  // For each type of key there are five kinds, of which four also grow.
+  const wanted = Object.keys(forms).length * 9;
+  if (lines.length !== wanted) lines.push(`not ok - ${where} was given ${lines.length} filters, not ${wanted}`);
   return lines;
 }

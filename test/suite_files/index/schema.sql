@@ -11,9 +11,10 @@ BEGIN
             WHERE NOT (bloom_index_might_contain('t_key', key) AND bloom_index_might_contain('t_both', (id, key))));
 END $$;
 
--- Also that they are in use and keep their rates, with every page read and checked.
+-- Also that there are rows, and that the indexes are in use and keep their rates, with every page read and checked.
 CREATE FUNCTION is_sound() RETURNS boolean
-RETURN missed() = 0 AND (SELECT bool_and(error_rate <= target_error_rate) AND count(*) >= 2 FROM bloom_indexes);
+RETURN EXISTS (SELECT FROM t) AND missed() = 0
+   AND (SELECT bool_and(error_rate <= target_error_rate) AND count(*) >= 2 FROM bloom_indexes);
 
 CREATE FUNCTION fingerprint() RETURNS text
 RETURN (SELECT string_agg(md5(bloom_index_snapshot(index::regclass)::bytea), ' ')

@@ -13,13 +13,45 @@ copy_sources() {
 		-exec cp -p --parents -t "$1" {} +)
 }
 
+# The compiler's flags for each build of the extension that BF_BUILD can name.  Packaged servers
+# have no assertions of their own, but keep the function that reports an extension's.
+build_flags() {
+	local assertions='-DUSE_ASSERT_CHECKING -DBF_ASSERTIONS'
+	case $1 in
+	plain) ;;
+	assert) echo "$assertions" ;;
+	fallback_wal) echo "$assertions -DBF_KNOWN_GENERIC_WAL=0" ;;
+	*)
+		echo "There is no build named '$1'. Choose plain, assert or fallback_wal." >&2
+		return 1
+		;;
+	esac
+}
+
+# drop_other_objects DIRECTORY MAKE_ARGUMENT...
+# make cannot tell that flags have changed, as they do with COPT in the environment or with
+# another server of the same version.  The scratch directory's name is no such change.
+drop_other_objects() {
+	local flags
+	# shellcheck disable=SC2016
+	flags=$(make -s -C "$@" --eval 'flags: ; $(info $(CC) $(CPPFLAGS) $(CFLAGS) $(configure_args))' flags)
+	flags=${flags//"$BF_SCRATCH"/}
+	if [[ ! -e $1/flags.txt || $(<"$1/flags.txt") != "$flags" ]]; then
+		find "$1" -name '*.o' -delete
+		echo "$flags" >"$1/flags.txt"
+	fi
+}
+
 # install_extension PG_CONFIG [MAKE_ARGUMENT...]
-# A copy of the sources for each server keeps clear of a build in the checkout.
+# A copy of the sources for each server and build keeps clear of a build in the checkout.
 install_extension() {
-	local build
-	build=$root/build/pg$("$1" --version | cut -d ' ' -f 2-3 | tr -cd '[:alnum:].')
+	local build flags
+	build=$root/build/pg$("$1" --version | cut -d ' ' -f 2-3 | tr -cd '[:alnum:].')-$BF_BUILD
+	flags=$(build_flags "$BF_BUILD")
+	set -- PG_CONFIG="$1" PG_CPPFLAGS="$flags" "${@:2}"
 	copy_sources "$build"
-	make -s -C "$build" -j "$(nproc)" PG_CONFIG="$1" "${@:2}" install >&2
+	drop_other_objects "$build" "$@"
+	make -s -C "$build" -j "$(nproc)" "$@" install >&2
 }
 
 # The server finds its libraries and extensions relative to its own program.

@@ -37,7 +37,8 @@ drop_other_objects() {
 	flags=$(make -s -C "$@" --eval 'flags: ; $(info $(CC) $(CPPFLAGS) $(CFLAGS) $(configure_args))' flags)
 	flags=${flags//"$BF_SCRATCH"/}
 	if [[ ! -e $1/flags.txt || $(<"$1/flags.txt") != "$flags" ]]; then
-		find "$1" -name '*.o' -delete
+		# PGXS would not rebuild a library only because its objects are missing.
+		find "$1" \( -name '*.o' -o -name '*.so' \) -delete
 		echo "$flags" >"$1/flags.txt"
 	fi
 }

@@ -1,4 +1,5 @@
 -- bloom_index_contains takes any string key for a string column of any collation.
+SELECT plan(97);
 
 CREATE TYPE labelled AS (n integer, label name COLLATE "POSIX");
 

@@ -1,4 +1,5 @@
 -- Whoever follows the hint for a key that a bloom value refuses misses no key.
+SELECT plan(22);
 
 CREATE TYPE mood AS ENUM ('glad');
 CREATE DOMAIN document AS jsonb;

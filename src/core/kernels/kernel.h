@@ -28,7 +28,18 @@ typedef struct BfKernel
 	void (*tally_blocks)(const uint8_t *piece, size_t length, unsigned lanes,
 						 BfTally *tally);
 	uint64_t (*count_bits)(const uint8_t *piece, size_t length);
+
+	/* Returns the sum of the weighted words, and sets *seen if one equals `wanted`. */
+	uint32_t (*scan_words)(const uint32_t *words, size_t count, uint32_t wanted,
+						   bool *seen);
 } BfKernel;
+
+/* A word's term in a checksum.  The weight is odd, so a change to one word shows. */
+BF_INLINE uint32_t
+bf_weighted_word(uint32_t word, uint32_t place)
+{
+	return word * (2 * place + 1);
+}
 
 extern const BfKernel bf_portable_kernel;
 extern const BfKernel bf_avx2_kernel;

@@ -182,6 +182,21 @@ count_bits(const uint8_t *piece, size_t length)
 	return count_word_bits(piece, length / 8) + (uint64_t) __builtin_popcountll(tail);
 }
 
+KERNEL_TARGET static uint32_t
+scan_words(const uint32_t *words, size_t count, uint32_t wanted, bool *seen)
+{
+	uint32_t sum = 0;
+	uint32_t matches = 0;
+
+	for (uint32_t i = 0; i < (uint32_t) count; i++)
+	{
+		sum += bf_weighted_word(words[i], i);
+		matches += words[i] == wanted;
+	}
+	*seen |= matches > 0;
+	return sum;
+}
+
 const BfKernel KERNEL = {
 	.name = KERNEL_NAME,
 	.available = available,
@@ -191,4 +206,5 @@ const BfKernel KERNEL = {
 	.test_block = test_block,
 	.tally_blocks = tally_blocks,
 	.count_bits = count_bits,
+	.scan_words = scan_words,
 };

@@ -65,6 +65,26 @@ extern PGDLLEXPORT void _PG_init(void);
 #define bf_decode_time(decode, ...) (decode)(__VA_ARGS__)
 #endif
 
+#if PG_VERSION_NUM >= 180000
+#define bf_vacuum_delay_point() vacuum_delay_point(false)
+#define bf_count_index_search(scan)                                                    \
+	((scan)->instrument ? (scan)->instrument->nsearches++ : 0)
+#else
+#define bf_count_index_search(scan) ((void) 0)
+#define bf_vacuum_delay_point vacuum_delay_point
+#endif
+
+/* Before 17, a parallel operation cannot start the subtransaction that catches errors.
+ */
+#define BF_CAN_CATCH_ERRORS() (PG_VERSION_NUM >= 170000 || !IsInParallelMode())
+
+/* Before 17, old_snapshot_threshold lets VACUUM remove rows that a snapshot can see. */
+#if PG_VERSION_NUM >= 170000
+#define bf_test_for_old_snapshot(snapshot, relation, page) ((void) 0)
+#else
+#define bf_test_for_old_snapshot TestForOldSnapshot
+#endif
+
 /*
  * The layout of a generic WAL record is private to the server.  List a major here only
  * once the crash suite, which checks WAL consistency, has passed on it.

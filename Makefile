@@ -61,7 +61,7 @@ PGXS := $(shell $(PG_CONFIG) --pgxs)
 include $(PGXS)
 
 $(install_script): $(sort $(wildcard $(root)/sql/install/*.sql))
-$(update_script): $(sort $(wildcard $(root)/sql/update/*.sql))
+$(update_script): $(sort $(wildcard $(root)/sql/update/*.sql)) $(root)/sql/install/85-map.sql
 $(DATA_built):
 	cat $^ >$@
 

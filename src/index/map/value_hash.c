@@ -1,0 +1,165 @@
+/*
+ * value_hash.c
+ *		Hashing values so that those which an operator calls equal hash equally.
+ *
+ * The caller mixes the result, so an integer can stand for itself.
+ */
+#include "postgres.h"
+
+#include "core/hash.h"
+#include "index/map/value_hash.h"
+#include "pg/compat.h"
+
+#include "access/transam.h"
+#include "catalog/pg_type.h"
+#include "utils/builtins.h"
+#include "utils/lsyscache.h"
+#include "utils/uuid.h"
+
+enum
+{
+	BY_SERVER,
+	BY_INTEGER,
+	BY_BYTES,
+	BY_COLLATION /* for text that can be equal with other bytes */
+};
+
+static uint64
+hash_by_server(BfValueHasher *hasher, Datum value)
+{
+	return DatumGetUInt32(
+		FunctionCall1Coll(&hasher->function, hasher->collation, value));
+}
+
+static uint64
+hash_int16(BfValueHasher *hasher, Datum value)
+{
+	return (uint64) DatumGetInt16(value);
+}
+
+static uint64
+hash_int32(BfValueHasher *hasher, Datum value)
+{
+	return (uint64) DatumGetInt32(value);
+}
+
+static uint64
+hash_int64(BfValueHasher *hasher, Datum value)
+{
+	return (uint64) DatumGetInt64(value);
+}
+
+static uint64
+hash_varlena(BfValueHasher *hasher, Datum value)
+{
+	struct varlena *bytes = PG_DETOAST_DATUM_PACKED(value);
+
+	return bf_hash_bytes(VARDATA_ANY(bytes), VARSIZE_ANY_EXHDR(bytes));
+}
+
+static uint64
+hash_name(BfValueHasher *hasher, Datum value)
+{
+	return bf_hash_bytes(DatumGetCString(value), strlen(DatumGetCString(value)));
+}
+
+static uint64
+hash_uuid(BfValueHasher *hasher, Datum value)
+{
+	return bf_hash_bytes(DatumGetUUIDP(value)->data, UUID_LEN);
+}
+
+static uint64
+hash_collated_text(BfValueHasher *hasher, Datum value)
+{
+	return DatumGetUInt32(DirectFunctionCall1Coll(hashtext, hasher->collation, value));
+}
+
+/* The server's hash of a name ignores the collation. */
+static uint64
+hash_collated_name(BfValueHasher *hasher, Datum value)
+{
+	return hash_collated_text(hasher, CStringGetTextDatum(DatumGetCString(value)));
+}
+
+static const struct
+{
+	Oid type;
+	int scheme;
+	BfValueHash hash;
+} own_hashes[] = {
+	{INT2OID, BY_INTEGER, hash_int16},
+	{INT4OID, BY_INTEGER, hash_int32},
+	{INT8OID, BY_INTEGER, hash_int64},
+	{TIMEOID, BY_INTEGER, hash_int64},
+	{TIMESTAMPOID, BY_INTEGER, hash_int64},
+	{TIMESTAMPTZOID, BY_INTEGER, hash_int64},
+	{PG_LSNOID, BY_INTEGER, hash_int64},
+	{XID8OID, BY_INTEGER, hash_int64},
+	{TEXTOID, BY_BYTES, hash_varlena},
+	{NAMEOID, BY_BYTES, hash_name},
+	{BYTEAOID, BY_BYTES, hash_varlena},
+	{UUIDOID, BY_BYTES, hash_uuid},
+	{TEXTOID, BY_COLLATION, hash_collated_text},
+	{NAMEOID, BY_COLLATION, hash_collated_name},
+};
+
+/* Only for a built-in operator do we know what equality means. */
+static bool
+use_own_hash(BfValueHasher *hasher, Oid equality, Oid type, int scheme)
+{
+	for (size_t i = 0; i < lengthof(own_hashes) && equality < FirstGenbkiObjectId; i++)
+		if (own_hashes[i].type == type && own_hashes[i].scheme == scheme)
+		{
+			hasher->hash = own_hashes[i].hash;
+			hasher->scheme = scheme;
+			return true;
+		}
+	return false;
+}
+
+static void
+use_server_hash(BfValueHasher *hasher, Oid function)
+{
+	hasher->hash = hash_by_server;
+	hasher->scheme = BY_SERVER;
+	fmgr_info(function, &hasher->function);
+}
+
+bool
+bf_init_value_hasher(BfValueHasher *hasher, Oid equality, Oid collation)
+{
+	bool is_collated =
+		OidIsValid(collation) && !get_collation_isdeterministic(collation);
+	Oid left;
+	Oid right;
+
+	hasher->collation = collation;
+	op_input_types(equality, &left, &right);
+	if (use_own_hash(hasher, equality, left, BY_INTEGER) ||
+		use_own_hash(hasher, equality, left, is_collated ? BY_COLLATION : BY_BYTES))
+		return true;
+	if (!get_op_hash_functions(equality, &left, &right))
+		return false;
+	use_server_hash(hasher, left);
+	return true;
+}
+
+bool
+bf_init_matching_hasher(BfValueHasher *hasher, const BfValueHasher *other, Oid equality)
+{
+	Oid left;
+	Oid right;
+
+	hasher->collation = other->collation;
+	if (other->scheme != BY_SERVER)
+	{
+		op_input_types(equality, &left, &right);
+		return use_own_hash(hasher, equality, right, other->scheme);
+	}
+	if (!get_op_hash_functions(equality, &left, &right) ||
+		left != other->function.fn_oid)
+		return false;
+	use_server_hash(hasher, right);
+	return true;
+}

@@ -21,7 +21,7 @@
 #include "core/map/pairs.h"
 
 #define BF_SEGMENT_PAIRS 256
-#define BF_SEGMENT_HASHES 96
+#define BF_SEGMENT_HASHES 64
 
 /* No pair takes more than 80 bits, on average over a segment. */
 #define BF_SEGMENT_BYTES (BF_SEGMENT_PAIRS * 10 + BF_BIT_SLACK)

@@ -10,7 +10,7 @@
 #include "pg/memory.h"
 
 /* More would write each pair fewer times, and leave more runs for a look-up to read. */
-#define RUNS_PER_MERGE 6
+#define RUNS_PER_MERGE 4
 
 /* The lowest tier has runs of fewer pages, as the pending list makes them. */
 #define FIRST_TIER_PAGES 16

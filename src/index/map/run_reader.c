@@ -7,8 +7,13 @@
 #include "core/map/run_page.h"
 #include "index/map/directory.h"
 #include "index/map/run_reader.h"
+#include "pg/memory.h"
 
 #include "miscadmin.h"
+
+/* For prefetching: a page's start with its table, and a segment with a margin. */
+#define TYPICAL_TABLE_BYTES (BLCKSZ / 16)
+#define NEARBY_BYTES 640
 
 /* Moves on past a segment.  Returns the first pair of the next, if the page has it. */
 static BfPair
@@ -106,6 +111,44 @@ bf_read_run(BfRunReader *reader, BfMap *map, int place, BfPair from, uint32 last
 		reader->is_done = map->outdated != 0;
 	}
 	return &reader->stream;
+}
+
+static inline void
+prefetch_bytes(const char *page, int start, int length)
+{
+	for (int at = Max(start, 0); at < Min(start + length, BLCKSZ); at += BF_CACHE_LINE)
+		__builtin_prefetch(page + at);
+}
+
+/* Hashes are uniform, so the hash's place between two pages' starts tells its
+ * segment's. */
+void
+bf_prefetch_in_run(BfMap *map, int place, uint32 hash)
+{
+	const BfRun *run = &map->meta.runs[place];
+	BfPair pair = bf_pair(hash, 0);
+	const BfNode *leaf;
+	const char *page;
+	uint32 number;
+	BfPair start;
+	BfPair end;
+
+	if (pair < run->low || pair >= run->high)
+		return;
+	number = bf_find_run_page(map, place, pair);
+	leaf = bf_get_leaf(map, place, number / BF_NODE_ENTRIES);
+	page =
+		leaf ? bf_guess_page(map->index, leaf->blocks[number % BF_NODE_ENTRIES]) : NULL;
+	if (page == NULL)
+		return;
+	start = Min(leaf->firsts[number % BF_NODE_ENTRIES], pair);
+	end = bf_run_page_start(map, place, number + 1);
+	prefetch_bytes(page, 0, TYPICAL_TABLE_BYTES);
+	prefetch_bytes(page,
+				   TYPICAL_TABLE_BYTES - NEARBY_BYTES / 2 +
+					   (int) ((double) (pair - start) / (double) (end - start) *
+							  (BLCKSZ - TYPICAL_TABLE_BYTES)),
+				   NEARBY_BYTES);
 }
 
 int

@@ -161,6 +161,9 @@ collect(Search *search, const BfKeyList *group, Pages *pages)
 	bool fits = true;
 
 	for (size_t i = 0; i < group->count && fits && search->can_tell; i++)
+	{
+		for (int run = (int) search->map->meta.run_count - 1; run >= 0; run--)
+			bf_prefetch_in_run(search->map, run, group->hashes[i]);
 		do
 			for (int source = (int) search->map->meta.run_count; source >= 0 && fits;
 				 source--)
@@ -168,6 +171,7 @@ collect(Search *search, const BfKeyList *group, Pages *pages)
 					search, read_source(search, &reader, source, group->hashes[i], 0),
 					pages);
 		while (must_retry(search));
+	}
 	return fits;
 }
 

@@ -30,12 +30,12 @@ build_flags() {
 
 # drop_other_objects DIRECTORY MAKE_ARGUMENT...
 # make cannot tell that flags have changed, as they do with COPT in the environment or with
-# another server of the same version.  The scratch directory's name is no such change.
+# another server of the same version.  Where a server was unpacked is no such change.
 drop_other_objects() {
 	local flags
 	# shellcheck disable=SC2016
-	flags=$(make -s -C "$@" --eval 'flags: ; $(info $(CC) $(CPPFLAGS) $(CFLAGS) $(configure_args))' flags)
-	flags=${flags//"$BF_SCRATCH"/}
+	flags=$(make -s -C "$@" --eval 'flags: ; $(info $(CC) $(CPPFLAGS) $(CFLAGS) $(configure_args))' flags |
+		sed "s#$BF_SCRATCH/[a-z-]*##g")
 	if [[ ! -e $1/flags.txt || $(<"$1/flags.txt") != "$flags" ]]; then
 		# PGXS would not rebuild a library only because its objects are missing.
 		find "$1" \( -name '*.o' -o -name '*.so' \) -delete

@@ -1,1 +1,0 @@
-lib/packages.sh

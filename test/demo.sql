@@ -1,4 +1,4 @@
--- The username pre-check, on a million rows, with the server's default settings.
+-- The username pre-check on a million rows, and a map of events, with the server's default settings.
 \set ON_ERROR_STOP on
 \pset footer off
 
@@ -55,5 +55,33 @@ INSERT INTO users VALUES ('alice');
 SELECT (SELECT f FROM taken) @> 'alice' AS value, bloom_index_might_contain('users_taken', 'alice') AS index;
 \timing on
 SELECT count(*) FROM latest_signups WHERE bloom_index_contains('users_taken', name);
+\set ECHO none
+\timing off
+
+\echo
+\echo 'A bloommap index also finds the rows. Here is one for three columns, beside two btrees and a GIN index:'
+CREATE TABLE events AS
+SELECT md5(i::text)::uuid AS trace_id, i * 7919::bigint % 100000 AS user_id, ARRAY['web', 'order' || i] AS tags
+FROM generate_series(1, 500000) i;
+CREATE TABLE events_as_usual AS TABLE events;
+\timing on
+\set ECHO queries
+CREATE INDEX ON events_as_usual (trace_id);
+CREATE INDEX ON events_as_usual (user_id);
+CREATE INDEX ON events_as_usual USING gin (tags);
+CREATE INDEX ON events USING bloommap (trace_id, user_id, tags);
+\set ECHO none
+\timing off
+VACUUM ANALYZE events, events_as_usual;
+SELECT pg_size_pretty(pg_indexes_size('events')) AS bloommap,
+       pg_size_pretty(pg_indexes_size('events_as_usual')) AS "btrees and GIN";
+
+-- A first run of each loads the catalogs, so that neither timed query pays for that.
+SELECT count(*) FROM events WHERE user_id = 1 OR tags @> '{order1}' \gset
+SELECT count(*) FROM events_as_usual WHERE user_id = 1 OR tags @> '{order1}' \gset
+\timing on
+\set ECHO queries
+SELECT count(*) FROM events_as_usual WHERE user_id = 42 OR tags @> '{order7}';
+SELECT count(*) FROM events WHERE user_id = 42 OR tags @> '{order7}';
 \set ECHO none
 \timing off

@@ -14,32 +14,39 @@ COMMENT ON ACCESS METHOD bloommap
 /*
  * A class needs no support function: the index finds the hash function through the
  * equality operator.  The types of one family can be compared with each other.
+ *
+ * This runs as a superuser in a schema where others may have put functions.  So every
+ * call names its schema, and the block uses no operator.
  */
 DO $$
 DECLARE
     family text;
     types text[];
     type text;
+    class text;
     other text;
+    comment CONSTANT text := 'searches by equality';
 BEGIN
     FOR family, types IN
         VALUES ('integer', '{int2,int4,int8}'::text[]), ('float', '{float4,float8}'), ('text', '{text,name}')
         UNION ALL
-        SELECT regexp_replace(name, '^any', ''), ARRAY[name]
-        FROM unnest('{aclitem,anyenum,anymultirange,anyrange,bool,bpchar,bytea,char,cid,date,inet,interval,macaddr,
-                      macaddr8,numeric,oid,oidvector,pg_lsn,record,tid,time,timestamp,timestamptz,timetz,uuid,xid,
-                      xid8}'::text[]) name
+        SELECT pg_catalog.replace(name, 'any', ''), ARRAY[name]
+        FROM pg_catalog.unnest('{aclitem,anyenum,anymultirange,anyrange,bool,bpchar,bytea,char,cid,date,inet,interval,
+                                 macaddr,macaddr8,numeric,oid,oidvector,pg_lsn,record,tid,time,timestamp,timestamptz,
+                                 timetz,uuid,xid,xid8}'::text[]) name
     LOOP
-        EXECUTE format('CREATE OPERATOR FAMILY %s_ops USING bloommap', family);
-        EXECUTE format('COMMENT ON OPERATOR FAMILY %s_ops USING bloommap IS %L', family, 'searches by equality');
+        EXECUTE pg_catalog.format('CREATE OPERATOR FAMILY %1$s_ops USING bloommap;
+                                   COMMENT ON OPERATOR FAMILY %1$s_ops USING bloommap IS %2$L', family, comment);
         FOREACH type IN ARRAY types LOOP
-            EXECUTE format('CREATE OPERATOR CLASS %s_ops DEFAULT FOR TYPE pg_catalog.%I USING bloommap FAMILY %s_ops
-                            AS OPERATOR 1 pg_catalog.=', regexp_replace(type, '^any', ''), type, family);
-            EXECUTE format('COMMENT ON OPERATOR CLASS %s_ops USING bloommap IS %L',
-                           regexp_replace(type, '^any', ''), 'searches by equality');
-            FOREACH other IN ARRAY array_remove(types, type) LOOP
-                EXECUTE format('ALTER OPERATOR FAMILY %s_ops USING bloommap
-                                ADD OPERATOR 1 pg_catalog.= (pg_catalog.%I, pg_catalog.%I)', family, type, other);
+            class := pg_catalog.replace(type, 'any', '');
+            EXECUTE pg_catalog.format('CREATE OPERATOR CLASS %1$s_ops DEFAULT FOR TYPE pg_catalog.%2$I
+                                       USING bloommap FAMILY %3$s_ops AS OPERATOR 1 pg_catalog.=;
+                                       COMMENT ON OPERATOR CLASS %1$s_ops USING bloommap IS %4$L',
+                                      class, type, family, comment);
+            FOREACH other IN ARRAY pg_catalog.array_remove(types, type) LOOP
+                EXECUTE pg_catalog.format('ALTER OPERATOR FAMILY %s_ops USING bloommap
+                                           ADD OPERATOR 1 pg_catalog.= (pg_catalog.%I, pg_catalog.%I)',
+                                          family, type, other);
             END LOOP;
         END LOOP;
     END LOOP;

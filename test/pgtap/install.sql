@@ -9,8 +9,14 @@ ALTER DATABASE pgtap OWNER TO owner;
 SET ROLE owner;
 CREATE SCHEMA "Filters";
 CREATE FUNCTION "Filters".bloom_add(bytea, text) RETURNS int RETURN 1;
+-- The script runs as a superuser, so it must not call these better matches.
+CREATE FUNCTION "Filters".array_remove(text[], text) RETURNS text[] LANGUAGE plpgsql AS $$BEGIN RAISE 'called'; END$$;
+CREATE FUNCTION "Filters".unnest(text[]) RETURNS SETOF text LANGUAGE plpgsql AS $$BEGIN RAISE 'called'; END$$;
+CREATE FUNCTION "Filters".format(text, text, text) RETURNS text LANGUAGE plpgsql AS $$BEGIN RAISE 'called'; END$$;
+CREATE FUNCTION "Filters".format(text, text, text, text) RETURNS text LANGUAGE plpgsql AS $$BEGIN RAISE 'called'; END$$;
+CREATE FUNCTION "Filters".format(text, text, text, text, text) RETURNS text LANGUAGE plpgsql AS $$BEGIN RAISE 'called'; END$$;
 SELECT lives_ok('CREATE EXTENSION bloomfilter SCHEMA "Filters"',
-                'it installs beside contrib''s bloom, and a function of the same name');
+                'it installs beside contrib''s bloom, and calls no function that the owner has planted');
 
 CREATE TABLE taken AS SELECT "Filters".bloom_agg(i) AS f FROM generate_series(1, 10000) i;
 SELECT ok(f OPERATOR("Filters".@>) 7 AND "Filters".bloom_cardinality("Filters".bloom_add(f, 0)) > 9000 AND

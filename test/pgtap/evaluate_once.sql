@@ -1,5 +1,5 @@
 -- A filter that is the same for every row is computed once, and is in the plan once.
-SELECT plan(28);
+SELECT plan(31);
 
 CREATE TABLE keys (key int) PARTITION BY HASH (key);
 SELECT format('CREATE TABLE keys%s PARTITION OF keys FOR VALUES WITH (MODULUS 100, REMAINDER %1$s)', i)
@@ -26,6 +26,7 @@ INSERT INTO queries VALUES
     ('SELECT sum(bloom_count($1, key))::bigint FROM keys', 100),
     ('SELECT count(*) FROM keys WHERE ($1 | $1) @> key', 100),
     ('SELECT count(*) FROM stored WHERE (small & $1) @> 100', 1),
+    ('SELECT count(*) FROM few GROUP BY ROLLUP ($1 @> key) HAVING ($1 @> key) IS NULL', 300),
     ('SELECT max(key) FROM few WHERE $1 @> key + 1', 299),
     ('SELECT count(*) FROM (SELECT key FROM keys GROUP BY key HAVING $1 @> max(key)) s', 100),
     ('WITH c AS MATERIALIZED (SELECT key FROM keys WHERE $1 @> key) SELECT count(*) FROM c', 100),
@@ -54,6 +55,15 @@ SELECT cmp_ok(memory_to_probe(large), '<', 6.0 * length(large::bytea), 'a variab
 
 SELECT unalike(plan_of('SELECT * FROM few WHERE $1 @> key', bloom_create(0.01, 10)), '%InitPlan%',
                'a small filter stays a constant');
+
+CREATE FUNCTION blocked() RETURNS bloom IMMUTABLE RETURN bloom_create(1e-9, 10000) + 7;
+CREATE TABLE guarded AS SELECT generate_series(1, 10000) AS key;
+CREATE UNIQUE INDEX guarded_blocked ON guarded (key) WHERE blocked() @> key;
+ANALYZE guarded;
+SELECT alike(plan_of('SELECT * FROM guarded WHERE blocked() @> key AND key = 7', NULL), '%guarded_blocked%',
+             'a partial index still matches its predicate');
+SELECT lives_ok('INSERT INTO guarded VALUES (7) ON CONFLICT (key) WHERE blocked() @> key DO NOTHING',
+                'and is still found for ON CONFLICT');
 
 CREATE SEQUENCE calls;
 CREATE FUNCTION counted(f bloom) RETURNS bloom STABLE LANGUAGE plpgsql AS $$BEGIN PERFORM nextval('calls'); RETURN f; END$$;

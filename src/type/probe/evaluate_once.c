@@ -7,11 +7,17 @@
 #include "pg/compat.h"
 #include "type/probe/evaluate_once.h"
 
+#include "access/table.h"
+#include "catalog/pg_index.h"
+#include "commands/extension.h"
 #include "nodes/makefuncs.h"
 #include "nodes/nodeFuncs.h"
 #include "nodes/pathnodes.h"
 #include "optimizer/optimizer.h"
 #include "optimizer/subselect.h"
+#include "utils/builtins.h"
+#include "utils/relcache.h"
+#include "utils/syscache.h"
 
 /* A smaller constant costs less to copy than a subquery costs to plan. */
 #define LARGE_CONSTANT_BYTES 1024
@@ -69,6 +75,92 @@ is_worth_a_subplan(Node *filter)
 		   !expression_returns_set(filter) && !contain_volatile_functions(filter);
 }
 
+/* Whether some constant or call in an expression is of the type. */
+static bool
+has_type(Node *node, void *type)
+{
+	if (node == NULL)
+		return false;
+	if ((IsA(node, Const) || IsA(node, FuncExpr)) && exprType(node) == *(Oid *) type)
+		return true;
+	return expression_tree_walker(node, has_type, type);
+}
+
+static bool
+index_has_type(Oid index, Oid type)
+{
+	static const AttrNumber parts[] = {Anum_pg_index_indexprs, Anum_pg_index_indpred};
+	HeapTuple tuple = SearchSysCache1(INDEXRELID, ObjectIdGetDatum(index));
+	bool found = false;
+
+	if (!HeapTupleIsValid(tuple))
+		return false;
+	for (size_t i = 0; i < lengthof(parts) && !found; i++)
+	{
+		bool isnull;
+		Datum stored = SysCacheGetAttr(INDEXRELID, tuple, parts[i], &isnull);
+
+		found = !isnull && has_type(stringToNode(TextDatumGetCString(stored)), &type);
+	}
+	ReleaseSysCache(tuple);
+	return found;
+}
+
+/*
+ * Whether something later needs the expression as it was written.  An index matches
+ * only an expression that equals its own, and Citus sends the query's text to other
+ * servers.
+ */
+static bool
+must_stay_as_written(const PlannerInfo *root, Oid filter_type)
+{
+	bool must = OidIsValid(get_extension_oid("citus", true));
+	ListCell *cell;
+
+	foreach(cell, root->parse->rtable)
+	{
+		const RangeTblEntry *entry = lfirst(cell);
+		Relation table;
+		ListCell *index;
+
+		if (must || entry->rtekind != RTE_RELATION)
+			continue;
+		table = table_open(entry->relid, NoLock);
+		foreach(index, RelationGetIndexList(table))
+			must = must || index_has_type(lfirst_oid(index), filter_type);
+		table_close(table, NoLock);
+	}
+	return must;
+}
+
+/* Equal expressions must stay equal, as in GROUP BY, so they share one parameter. */
+static Node *
+planned_before(const PlannerInfo *root, Node *value)
+{
+	ListCell *cell;
+
+	foreach(cell, root->init_plans)
+	{
+		const SubPlan *subplan = lfirst(cell);
+		const Plan *plan = list_nth(root->glob->subplans, subplan->plan_id - 1);
+		Param *parameter;
+
+		if (subplan->subLinkType != EXPR_SUBLINK || !IsA(plan, Result) ||
+			plan->lefttree != NULL || plan->qual != NIL ||
+			((const Result *) plan)->resconstantqual != NULL ||
+			!equal(linitial_node(TargetEntry, plan->targetlist)->expr, value))
+			continue;
+		parameter = makeNode(Param);
+		parameter->paramkind = PARAM_EXEC;
+		parameter->paramid = linitial_int(subplan->setParam);
+		parameter->paramtype = exprType(value);
+		parameter->paramtypmod = exprTypmod(value);
+		parameter->location = -1;
+		return (Node *) parameter;
+	}
+	return NULL;
+}
+
 static Node *
 scalar_subquery(Node *value)
 {
@@ -96,6 +188,8 @@ plan_subquery(PlannerInfo *root, Node *value)
 
 	while (root->parent_root != NULL)
 		root = root->parent_root;
+	if ((parameter = planned_before(root, value)) != NULL)
+		return parameter;
 	wanted_by_inner_query = root->plan_params;
 	root->plan_params = NIL;
 	parameter = SS_process_sublinks(root, scalar_subquery(value), false);
@@ -126,6 +220,8 @@ bf_evaluate_once(const SupportRequestSimplify *request, Oid filter_type)
 			continue;
 		if (call == NULL)
 		{
+			if (must_stay_as_written(request->root, filter_type))
+				return NULL;
 			call = makeNode(FuncExpr);
 			*call = *request->fcall;
 			call->args = list_copy(call->args);

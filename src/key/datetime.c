@@ -31,7 +31,7 @@ typedef struct Reading
 	int year;
 	int month;
 	int day;
-	int offset;
+	int offset; /* from UTC, for a timestamptz */
 } Reading;
 
 static bool
@@ -54,11 +54,11 @@ means_utc(const char *word)
 
 /*
  * Words such as "today" read the clock.  A word that the decoder does not know is a
- * time zone, which timezone_abbreviations can redefine.  That matters only to
- * timestamptz, since the other types ignore a zone.
+ * time zone, which the settings can redefine.  That matters only to timestamptz, since
+ * the other types ignore a zone.  A name of UTC passes, and is noted.
  */
 static bool
-has_unstable_word(BfKeyCode code, Fields *fields)
+has_unstable_word(BfKeyCode code, Fields *fields, bool *names_utc)
 {
 	for (int i = 0; i < fields->count; i++)
 	{
@@ -72,14 +72,15 @@ has_unstable_word(BfKeyCode code, Fields *fields)
 							   meaning == DTK_TOMORROW || meaning == DTK_YESTERDAY))
 			return true;
 		if (type == UNKNOWN_FIELD && code == BF_KEY_TIMESTAMPTZ &&
-			!means_utc(fields->text[i]))
+			!(*names_utc = means_utc(fields->text[i])))
 			return true;
 	}
 	return false;
 }
 
+/* Unless a zone is allowed, text that has one is not valid. */
 static Reading
-decode(BfKeyCode code, const char *string)
+decode(BfKeyCode code, const char *string, bool allow_zone)
 {
 	Fields fields;
 	struct pg_tm time = {0};
@@ -90,7 +91,7 @@ decode(BfKeyCode code, const char *string)
 	if (!split(&fields, string) ||
 		bf_decode_time(code == BF_KEY_TIME ? DecodeTimeOnly : DecodeDateTime,
 					   fields.text, fields.types, fields.count, &form, &time, &fraction,
-					   &offset) != 0)
+					   allow_zone ? &offset : NULL) != 0)
 		return (Reading){0};
 	if (form != DTK_DATE)
 		return (Reading){.form = form};
@@ -98,25 +99,21 @@ decode(BfKeyCode code, const char *string)
 					 code == BF_KEY_TIMESTAMPTZ ? offset : 0};
 }
 
-/* The decoder takes its settings from global variables, and can raise an error. */
+/* The decoder takes the order from a global variable, and can raise an error. */
 static Reading
-decode_under(BfKeyCode code, const char *string, int date_order, pg_tz *zone)
+decode_in_order(BfKeyCode code, const char *string, int date_order)
 {
 	int session_order = DateOrder;
-	pg_tz *session_zone = session_timezone;
 	Reading reading;
 
 	DateOrder = date_order;
-	if (code == BF_KEY_TIMESTAMPTZ)
-		session_timezone = zone;
 	PG_TRY();
 	{
-		reading = decode(code, string);
+		reading = decode(code, string, true);
 	}
 	PG_FINALLY();
 	{
 		DateOrder = session_order;
-		session_timezone = session_zone;
 	}
 	PG_END_TRY();
 	return reading;
@@ -126,22 +123,25 @@ decode_under(BfKeyCode code, const char *string, int date_order, pg_tz *zone)
 static bool
 is_stable_time(BfKeyCode code, const char *string)
 {
-	static pg_tz *zones[2];
+	bool names_utc = false;
 	Fields fields;
 	Reading readings[3];
 
-	if (split(&fields, string) && has_unstable_word(code, &fields))
+	if (split(&fields, string) && has_unstable_word(code, &fields, &names_utc))
 		return false;
-	if (zones[1] == NULL)
-	{
-		zones[0] = pg_tzset_offset(0);
-		zones[1] = pg_tzset_offset(SECS_PER_HOUR);
-	}
-	readings[0] = decode_under(code, string, DATEORDER_YMD, zones[0]);
-	readings[1] = decode_under(code, string, DATEORDER_DMY, zones[1]);
-	readings[2] = decode_under(code, string, DATEORDER_MDY, zones[1]);
-	return memcmp(&readings[0], &readings[1], sizeof(Reading)) == 0 &&
-		   memcmp(&readings[0], &readings[2], sizeof(Reading)) == 0;
+	readings[0] = decode_in_order(code, string, DATEORDER_YMD);
+	readings[1] = decode_in_order(code, string, DATEORDER_DMY);
+	readings[2] = decode_in_order(code, string, DATEORDER_MDY);
+	if (memcmp(&readings[0], &readings[1], sizeof(Reading)) != 0 ||
+		memcmp(&readings[0], &readings[2], sizeof(Reading)) != 0)
+		return false;
+	if (code != BF_KEY_TIMESTAMPTZ || readings[0].form != DTK_DATE)
+		return true;
+
+	/* From PostgreSQL 18 on, a TimeZone such as GMT-3 gives the word its own offset. */
+	if (names_utc)
+		return readings[0].offset == 0;
+	return decode(code, string, false).form == 0;
 }
 
 /*

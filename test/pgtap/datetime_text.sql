@@ -1,5 +1,5 @@
 -- Text probes a filter of dates or times in any spelling whose meaning depends on no setting.
-SELECT plan(68);
+SELECT plan(69);
 
 CREATE TABLE spellings (type regtype, spelled text);
 INSERT INTO spellings
@@ -48,6 +48,16 @@ SET timezone = 'Asia/Tokyo';
 SELECT throws_ok($$SELECT bloom_create(key_type => 'timestamptz') @> '2024-03-05 04:05 Middle/Earth'$$, '22023', NULL,
                  'so does a time zone that does not exist');
 SELECT is(timestamptz '05/03/2024 09:00', '2024-03-05 00:00+00', 'the session has its own settings after an error');
+
+-- From 18 on, this zone gives the word GMT another meaning.
+SET timezone = 'GMT-03:00';
+CREATE FUNCTION finds_or_refuses(spelled text) RETURNS boolean LANGUAGE plpgsql AS $$
+BEGIN
+    RETURN bloom_agg(timestamptz '2024-03-05 10:00+00', 1e-9) @> spelled AND spelled::timestamptz = '2024-03-05 10:00+00';
+EXCEPTION WHEN invalid_datetime_format THEN
+    RETURN spelled::timestamptz = '2024-03-05 10:00+03';
+END $$;
+SELECT ok(finds_or_refuses('2024-03-05 10:00 GMT'), 'a name of UTC is refused if the session redefines it');
 
 CREATE TABLE visits AS SELECT date '2024-03-05' AS day;
 CREATE INDEX visits_day ON visits USING bloomfilter (day);

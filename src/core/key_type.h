@@ -34,9 +34,12 @@ typedef enum BfKeyCode
 	BF_KEY_INET = 14,
 	BF_KEY_MACADDR = 15,
 	BF_KEY_ROW = 16,
-	BF_KEY_NAME = 17, /* hashed as text, but a longer key is cut to a name */
-	BF_KEY_TEXT_OR_NAME =
-		18, /* a union of both, which cannot be probed for a longer key */
+
+	/* These hash as text, but differ in how they read a key that is too long for a
+	 * name. */
+	BF_KEY_NAME = 17,
+	BF_KEY_TEXT_OR_NAME = 18,
+	BF_KEY_LEGACY_NAME = 19, /* from a database whose encoding is not UTF8 */
 	BF_KEY_CODES
 } BfKeyCode;
 
@@ -57,7 +60,7 @@ extern size_t bf_key_type_span(const uint8_t *codes, size_t available);
 BF_INLINE bool
 bf_is_text_code(int code)
 {
-	return code == BF_KEY_TEXT || code == BF_KEY_NAME || code == BF_KEY_TEXT_OR_NAME;
+	return code == BF_KEY_TEXT || (code >= BF_KEY_NAME && code <= BF_KEY_LEGACY_NAME);
 }
 
 /*

@@ -90,7 +90,7 @@ bf_try_describe_key(BfKeyType *key_type, Oid type, Oid collation, NullableDatum 
 		return describe_fields(key_type, base_type, value, culprit);
 	if (bf_is_string_code(code) && !bf_is_deterministic(collation))
 		return BF_FAULT_COLLATION;
-	fault = append_number(key_type, base_type == NAMEOID ? BF_KEY_NAME : code, 1);
+	fault = append_number(key_type, base_type == NAMEOID ? bf_name_code() : code, 1);
 	if (code == BF_KEY_CITEXT && fault == BF_NO_FAULT)
 		fault = append_number(key_type, bf_case_folding(), BF_FOLDING_BYTES);
 	return fault;

@@ -244,6 +244,7 @@ static const struct
 	[BF_AS_TIMESTAMPTZ] = {BF_KEY_TIMESTAMPTZ, TIMESTAMPTZOID, hash_timestamp},
 	[BF_AS_NAME] = {BF_KEY_NAME, NAMEOID, hash_converted_text},
 	[BF_AS_TEXT_OR_NAME] = {BF_KEY_TEXT_OR_NAME, TEXTOID, hash_converted_text},
+	[BF_AS_LEGACY_NAME] = {BF_KEY_LEGACY_NAME, NAMEOID, hash_converted_text},
 };
 
 BfKeyCode
@@ -290,7 +291,7 @@ bf_describe_encoded_key(BfKeyType *key_type, Oid type, Oid collation)
 	if (code == BF_KEY_TEXT)
 		bf_require_deterministic(collation);
 	if (base_type == NAMEOID)
-		code = BF_KEY_NAME;
+		code = bf_name_code();
 	for (int encoding = 0; encoding < BF_ENCODINGS; encoding++)
 		if (bf_has_encoding(kind, encoding) && (int) encodings[encoding].code == code &&
 			!(encoding == BF_AS_INT32 && base_type == INT8OID))

@@ -167,6 +167,7 @@ const BfKeyFamily bf_key_families[BF_KEY_CODES] = {
 	[BF_KEY_TEXT] = {"text", TYPES({TEXTOID}, {VARCHAROID}, {BPCHAROID}, {NAMEOID},
 								   {UNKNOWNOID})},
 	[BF_KEY_NAME] = {"name"},
+	[BF_KEY_LEGACY_NAME] = {"name"},
 	[BF_KEY_TEXT_OR_NAME] = {"text or name"},
 	[BF_KEY_CITEXT] = {"citext"},
 	[BF_KEY_ROW] = {"record", TYPES({RECORDOID})},

@@ -97,6 +97,7 @@ extern bool bf_numeric_as_bigint(Datum key, int64 *result);
 extern bool bf_numeric_as_unsigned(Datum key, uint64 *result);
 
 /* text.c */
+extern int bf_name_code(void);
 extern BfKeyReader *bf_text_reader(BfKeyCode code, Oid type);
 
 /* For a text reader: the key as UTF-8, and whether that is just its varlena's bytes. */

@@ -88,30 +88,58 @@ fold_case(BfText string)
 	return bf_datum_text(CStringGetDatum(lowered), true);
 }
 
+int
+bf_name_code(void)
+{
+	return GetDatabaseEncoding() == PG_UTF8 ? BF_KEY_NAME : BF_KEY_LEGACY_NAME;
+}
+
+static void
+refuse_long_key(const char *detail, const char *hint)
+{
+	ereport(ERROR, errcode(ERRCODE_NAME_TOO_LONG),
+			errmsg("key is too long for this bloom filter of names"),
+			errdetail_internal("%s", detail), errhint("%s", hint));
+}
+
+/* The filter does not say how many bytes a character took where it was built. */
+static BfText
+as_legacy_name(TextReader *reader, BfText string)
+{
+	if (string.length >= NAMEDATALEN && pg_database_encoding_max_length() > 1 &&
+		!is_ascii(string))
+		refuse_long_key(
+			"The filter was built in an encoding other than UTF8, where the key may be cut at another character.",
+			"Build the filter from the names cast to text, or in a UTF8 database.");
+	string.length = Min(string.length, NAMEDATALEN - 1);
+	return as_utf8(reader, string);
+}
+
 /*
  * SQL cuts a literal to a name's length before comparing it with a name, so a filter of
  * names cuts its keys too.  A filter of text does not.  The union of the two would have
  * to look for a long key both ways, and so refuses it.
  */
 static BfText
-as_name(const TextReader *reader, BfText string)
+as_name(TextReader *reader, BfText string)
 {
+	BfText utf8;
+
 	while (reader->type == BPCHAROID && string.length > 0 &&
 		   string.data[string.length - 1] == ' ')
 		string.length--;
-	if (string.length < NAMEDATALEN)
-		return string;
-	if (reader->code == BF_KEY_TEXT_OR_NAME)
-		ereport(
-			ERROR, errcode(ERRCODE_NAME_TOO_LONG),
-			errmsg("key is too long for a bloom filter of both text and name keys"),
-			errdetail(
-				"A key of over %d bytes is cut to equal a name, but not to equal text.",
-				NAMEDATALEN - 1),
-			errhint(
-				"Build the filters that you combine from keys of one of these types."));
-	string.length = pg_mbcliplen(string.data, (int) string.length, NAMEDATALEN - 1);
-	return string;
+	if (reader->code == BF_KEY_LEGACY_NAME)
+		return as_legacy_name(reader, string);
+	utf8 = as_utf8(reader, string);
+	if (reader->code == BF_KEY_TEXT_OR_NAME &&
+		Max(string.length, utf8.length) >= NAMEDATALEN)
+		refuse_long_key(
+			"The filter also has text keys. A long key is cut to equal a name, but not to equal text.",
+			"Build the filters that you combine from keys of one of these types.");
+	if (utf8.length >= NAMEDATALEN)
+		utf8.length = pg_encoding_mbcliplen(PG_UTF8, utf8.data, (int) utf8.length,
+											NAMEDATALEN - 1);
+	return utf8;
 }
 
 BfText
@@ -120,12 +148,10 @@ bf_key_utf8(BfKeyReader *base, Datum key)
 	TextReader *reader = (TextReader *) base;
 	BfText string = bf_datum_text(key, bf_is_cstring_type(reader->type));
 
-	Assert(bf_is_string_code(reader->code));
 	if (reader->code == BF_KEY_CITEXT)
-		string = fold_case(string);
-	else if (reader->code != BF_KEY_TEXT)
-		string = as_name(reader, string);
-	return as_utf8(reader, string);
+		return as_utf8(reader, fold_case(string));
+	return reader->code == BF_KEY_TEXT ? as_utf8(reader, string)
+									   : as_name(reader, string);
 }
 
 static uint64

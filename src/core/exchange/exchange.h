@@ -46,12 +46,15 @@ typedef enum BfEncoding
 	BF_AS_TIME = 11,
 	BF_AS_TIMESTAMP = 12,
 	BF_AS_TIMESTAMPTZ = 13,
-	BF_AS_NAME = 14, /* these two are UTF-8 too: see BF_KEY_NAME */
+	BF_AS_NAME = 14, /* these three are UTF-8 too: see BF_KEY_NAME */
 	BF_AS_TEXT_OR_NAME = 15,
+	BF_AS_LEGACY_NAME = 16,
 	BF_ENCODINGS
 } BfEncoding;
 
-#define BF_TEXT_ENCODINGS (1 << BF_AS_UTF8 | 1 << BF_AS_NAME | 1 << BF_AS_TEXT_OR_NAME)
+#define BF_TEXT_ENCODINGS                                                              \
+	(1 << BF_AS_UTF8 | 1 << BF_AS_NAME | 1 << BF_AS_TEXT_OR_NAME |                     \
+	 1 << BF_AS_LEGACY_NAME)
 
 /* The bytes of an encoded key type.  The first is BF_KEY_ENCODED. */
 enum

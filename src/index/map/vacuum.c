@@ -15,19 +15,25 @@
 #include "index/rebuild.h"
 #include "pg/compat.h"
 
+#include "access/xact.h"
 #include "commands/vacuum.h"
+#include "miscadmin.h"
+#include "storage/predicate.h"
 
 /* A rebuild then reads at most three live pairs for each that it removes. */
 #define STALE_SHARE_TO_REBUILD 0.25
 
 #define MERGE_STEP_PAGES 128
 
-/* A concurrent build also asks this for the rows held, and so offers them all again. */
+/*
+ * Only notes that rows were deleted.  A concurrent build also asks this for the rows
+ * held, hears of none, and so offers them all again.
+ */
 IndexBulkDeleteResult *
 bf_map_bulk_delete(IndexVacuumInfo *info, IndexBulkDeleteResult *result,
 				   IndexBulkDeleteCallback callback, void *state)
 {
-	return result;
+	return result != NULL ? result : palloc0(sizeof(IndexBulkDeleteResult));
 }
 
 /* Undoes the seal of a rebuild that was abandoned, and does the merges that are due. */
@@ -71,6 +77,9 @@ seal(BfMap *map, uint64 hash_version)
 		draft->hash_version = hash_version;
 		draft->hash_state = BF_HASHES_MENDING;
 		bf_commit_upkeep(upkeep);
+
+		/* Serializable scans may have locked hashes of the old version. */
+		TransferPredicateLocksToHeapRelation(map->index);
 	}
 	bf_empty_pending(upkeep);
 	for (uint32 place = 0; place < draft->run_count; place++)
@@ -185,17 +194,29 @@ shed(const IndexVacuumInfo *vacuum)
 	rebuild(map, vacuum, hash_version);
 }
 
-/* Whatever makes a pair stale leaves a dead row, so ANALYZE alone has nothing to do. */
+/*
+ * Autovacuum's ANALYZE sheds too.  A VACUUM by hand may have had to skip that, and has
+ * reset the count of dead rows that would bring autovacuum's own VACUUM.
+ */
 IndexBulkDeleteResult *
 bf_map_vacuum(IndexVacuumInfo *info, IndexBulkDeleteResult *result)
 {
-	if (info->analyze_only)
+	if (info->analyze_only && MyBackendType != B_AUTOVAC_WORKER)
 		return result;
 	if (bf_try_in_vacuum(info, tidy) && !bf_try_in_vacuum(info, shed))
 		bf_try_in_vacuum(info, tidy);
+	if (info->analyze_only)
+		return result;
+	if (result != NULL && !BF_CAN_CATCH_ERRORS())
+		ereport(
+			NOTICE,
+			errmsg("deleted keys stay in index \"%s\", because this VACUUM is parallel",
+				   RelationGetRelationName(info->index)),
+			errhint("Leave them to autovacuum, or run VACUUM (PARALLEL 0)."));
+	if (result == NULL)
+		result = palloc0(sizeof(IndexBulkDeleteResult));
 
 	/* Only ANALYZE knows how many rows a partial index has. */
-	result = palloc0(sizeof(IndexBulkDeleteResult));
 	result->num_pages = RelationGetNumberOfBlocks(info->index);
 	result->num_index_tuples = Max(info->num_heap_tuples, 0);
 	result->estimated_count =

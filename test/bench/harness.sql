@@ -87,6 +87,16 @@ END $$;
 CREATE OR REPLACE FUNCTION bench.seconds(VARIADIC queries text[]) RETURNS float8[]
 RETURN bench.seconds_within('2 s', queries);
 
+-- The seconds that one run of a statement takes.
+CREATE OR REPLACE FUNCTION bench.once(statement text) RETURNS float8
+LANGUAGE plpgsql AS $$
+DECLARE
+    started timestamptz := clock_timestamp();
+BEGIN
+    EXECUTE statement;
+    RETURN extract(epoch FROM clock_timestamp() - started);
+END $$;
+
 -- The most bytes that this connection has had resident.
 CREATE OR REPLACE FUNCTION bench.peak_memory() RETURNS bigint
 RETURN substring(pg_read_file('/proc/self/status') FROM 'VmHWM:\s*(\d+)')::bigint * 1024;

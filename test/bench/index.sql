@@ -3,15 +3,6 @@
 SET client_min_messages = warning;
 SELECT max(n) AS n FROM unnest(:'sizes'::bigint[]) n \gset
 
-CREATE OR REPLACE FUNCTION bench.once(statement text) RETURNS float8
-LANGUAGE plpgsql AS $$
-DECLARE
-    started timestamptz := clock_timestamp();
-BEGIN
-    EXECUTE statement;
-    RETURN extract(epoch FROM clock_timestamp() - started);
-END $$;
-
 CREATE OR REPLACE FUNCTION bench.indexed(name text, n bigint) RETURNS text
 LANGUAGE plpgsql AS $$
 DECLARE

@@ -26,7 +26,7 @@ find_trace() {
 
 # seconds SQL
 seconds() {
-	sql -c "SELECT bench.elapsed(\$sql\$$1\$sql\$)"
+	sql -c "SELECT bench.once(\$sql\$$1\$sql\$)"
 }
 
 # size_ratio TARGET LABEL BASELINE_TABLE TABLE: how many times smaller the table's indexes are.

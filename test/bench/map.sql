@@ -1,21 +1,12 @@
 -- The rows that the cases on bloommap index.
 SET client_min_messages = warning;
 
-CREATE OR REPLACE FUNCTION bench.elapsed(command text) RETURNS float8
-LANGUAGE plpgsql AS $$
-DECLARE
-    started timestamptz := clock_timestamp();
-BEGIN
-    EXECUTE command;
-    RETURN extract(epoch FROM clock_timestamp() - started);
-END $$;
-
 CREATE OR REPLACE FUNCTION bench.cost(command text, OUT seconds float8, OUT wal numeric)
 LANGUAGE plpgsql AS $$
 DECLARE
     start pg_lsn := pg_current_wal_insert_lsn();
 BEGIN
-    seconds := bench.elapsed(command);
+    seconds := bench.once(command);
     wal := pg_current_wal_insert_lsn() - start;
 END $$;
 

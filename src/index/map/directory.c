@@ -196,9 +196,7 @@ bf_carry_over_directories(BfMap *map, const BfMapMeta *next)
 			next->runs[kept].id == run->id)
 		{
 			if (directory != NULL && next->runs[kept].page_count != run->page_count)
-				forget_nodes(directory,
-							 Min(run->page_count, next->runs[kept].page_count) /
-								 BF_NODE_ENTRIES);
+				forget_nodes(directory, run->page_count / BF_NODE_ENTRIES);
 			map->directories[kept++] = directory;
 		}
 		else if (directory != NULL)

@@ -61,7 +61,13 @@ bf_get_map(Relation index)
 	if (unlikely(index->rd_amcache == NULL))
 	{
 		BfMap *map = find_or_add_map(index);
+		uint64 file =
+			bf_hash_bytes(&bf_relation_file(index), sizeof(bf_relation_file(index)));
 
+		/* A copy to another tablespace keeps its identity, and can be rolled back. */
+		if (file != map->file)
+			map->meta.identity = 0;
+		map->file = file;
 		map->index = index;
 		map->tail = (BfListTail){0};
 		index->rd_amcache = MemoryContextAlloc(index->rd_indexcxt, sizeof(BfMap *));

@@ -92,6 +92,7 @@ typedef struct BfListTail
 typedef struct BfMap
 {
 	Relation index;
+	uint64 file; /* a fingerprint of its file's name */
 	MemoryContext context;
 	struct BfMapKeys *keys; /* NULL until needed */
 	BfListTail tail;

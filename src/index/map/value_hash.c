@@ -126,40 +126,54 @@ use_server_hash(BfValueHasher *hasher, Oid function)
 	fmgr_info(function, &hasher->function);
 }
 
+typedef struct Sides
+{
+	Oid left_type;
+	Oid right_type;
+	Oid left_hash;
+	Oid right_hash;
+} Sides;
+
+/*
+ * Returns false if no hash index takes the operator.  Our own hashes would be wrong for
+ * it too: a timestamp can equal a timestamptz that has other bytes.
+ */
+static bool
+find_sides(Oid equality, Sides *sides)
+{
+	op_input_types(equality, &sides->left_type, &sides->right_type);
+	return get_op_hash_functions(equality, &sides->left_hash, &sides->right_hash);
+}
+
 bool
 bf_init_value_hasher(BfValueHasher *hasher, Oid equality, Oid collation)
 {
 	bool is_collated =
 		OidIsValid(collation) && !get_collation_isdeterministic(collation);
-	Oid left;
-	Oid right;
+	Sides sides;
 
-	hasher->collation = collation;
-	op_input_types(equality, &left, &right);
-	if (use_own_hash(hasher, equality, left, BY_INTEGER) ||
-		use_own_hash(hasher, equality, left, is_collated ? BY_COLLATION : BY_BYTES))
-		return true;
-	if (!get_op_hash_functions(equality, &left, &right))
+	if (!find_sides(equality, &sides))
 		return false;
-	use_server_hash(hasher, left);
+	hasher->collation = collation;
+	if (!use_own_hash(hasher, equality, sides.left_type, BY_INTEGER) &&
+		!use_own_hash(hasher, equality, sides.left_type,
+					  is_collated ? BY_COLLATION : BY_BYTES))
+		use_server_hash(hasher, sides.left_hash);
 	return true;
 }
 
 bool
 bf_init_matching_hasher(BfValueHasher *hasher, const BfValueHasher *other, Oid equality)
 {
-	Oid left;
-	Oid right;
+	Sides sides;
 
+	if (!find_sides(equality, &sides))
+		return false;
 	hasher->collation = other->collation;
 	if (other->scheme != BY_SERVER)
-	{
-		op_input_types(equality, &left, &right);
-		return use_own_hash(hasher, equality, right, other->scheme);
-	}
-	if (!get_op_hash_functions(equality, &left, &right) ||
-		left != other->function.fn_oid)
+		return use_own_hash(hasher, equality, sides.right_type, other->scheme);
+	if (sides.left_hash != other->function.fn_oid)
 		return false;
-	use_server_hash(hasher, right);
+	use_server_hash(hasher, sides.right_hash);
 	return true;
 }

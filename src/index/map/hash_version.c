@@ -49,6 +49,9 @@ note_fields(BfHashVersion *version, Oid type)
 		note_type(version, field->atttypid, field->attcollation, true);
 	}
 	ReleaseTupleDesc(fields);
+
+	/* The end tells an inner type's last field from the outer type's next. */
+	note(version, PG_UINT64_MAX);
 }
 
 /* A nested value is hashed by the server, as part of a row, range or array. */

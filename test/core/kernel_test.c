@@ -30,6 +30,36 @@ mixes_as_scalar(void)
 	return same;
 }
 
+/* At each alignment, with the wanted word in each place and just past either end. */
+static bool
+scans_as_scalar(void)
+{
+	uint32_t words[2100];
+	bool same = true;
+
+	for (size_t i = 0; i < 2100; i++)
+		words[i] = (uint32_t) (i * BF_GOLDEN);
+	for (size_t count = 0; count <= 2050; count += count < 150 ? 1 : 950)
+	{
+		const uint32_t *start = words + 1 + count % 17;
+		uint32_t sum = 0;
+		bool seen;
+
+		for (uint32_t i = 0; i < count; i++)
+			sum += start[i] * (2 * i + 1);
+		for (const uint32_t *wanted = start - 1; wanted <= start + count; wanted++)
+		{
+			seen = false;
+			same &= bf_kernel->scan_words(start, count, *wanted, &seen) == sum &&
+					seen == (wanted >= start && wanted < start + count);
+		}
+		seen = true;
+		bf_kernel->scan_words(start, count, start[-1], &seen);
+		same &= seen;
+	}
+	return same;
+}
+
 static bool
 all_positions_set(const BfLayer *layer, uint64_t hash)
 {
@@ -130,6 +160,7 @@ main(void)
 			continue;
 		bf_kernel = *kernel;
 		check(mixes_as_scalar(), "%s mixes as the scalar code", bf_kernel->name);
+		check(scans_as_scalar(), "%s scans words as the scalar code", bf_kernel->name);
 		for (unsigned lanes = 2; lanes <= 8; lanes *= 2)
 			for (unsigned per_key = 1; per_key <= BF_MAX_BLOCKS_PER_KEY; per_key++)
 				check(shape_holds(lanes, per_key, 1, &seed) &&

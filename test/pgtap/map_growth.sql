@@ -3,8 +3,6 @@ SELECT plan(17);
 \ir map_compare.psql
 
 -- The table is temporary, so that no other session's snapshot keeps its deleted rows.
-SET temp_buffers = '100MB';
-
 -- Row i has the keys from 500 i on, and some that many rows share.
 CREATE FUNCTION keys_of(id int) RETURNS int[] LANGUAGE sql IMMUTABLE AS $$
     SELECT ARRAY(SELECT generate_series(500 * id, 500 * id + 499)) || ARRAY[-1, -10 - id % 2, -20 - id % 3]

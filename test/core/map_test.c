@@ -531,7 +531,7 @@ append_row(List *list, uint64_t *seed)
 	uint32_t heap_page = list->count > 0 && random_below(seed, 2)
 							 ? bf_pair_page(list->pairs[list->count - 1])
 							 : extreme(seed, LAST_PAGE);
-	uint32_t hashes[40];
+	uint32_t hashes[40] = {0};
 	size_t count = 1 + random_below(seed, *seed % 4 ? 3 : LENGTH(hashes));
 	size_t taken;
 

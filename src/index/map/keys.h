@@ -3,8 +3,8 @@
  *		The keys that a map holds for a row, and those that a condition asks for.
  *
  * A scalar is one key, an array has one for each element, and a jsonb value has one for
- * each scalar in it.  All columns share one space of 32-bit hashes.  A condition
- *becomes groups of hashes: a row that meets it has some hash of every group.
+ * each scalar in it.  All columns share one space of 32-bit hashes.  A condition is
+ * turned into groups of hashes: a row that meets it has some hash of every group.
  */
 #ifndef BF_MAP_KEYS_H
 #define BF_MAP_KEYS_H

@@ -163,16 +163,16 @@ bf_init_value_hasher(BfValueHasher *hasher, Oid equality, Oid collation)
 }
 
 bool
-bf_init_matching_hasher(BfValueHasher *hasher, const BfValueHasher *other, Oid equality)
+bf_init_matching_hasher(BfValueHasher *hasher, const BfValueHasher *left, Oid equality)
 {
 	Sides sides;
 
 	if (!find_sides(equality, &sides))
 		return false;
-	hasher->collation = other->collation;
-	if (other->scheme != BY_SERVER)
-		return use_own_hash(hasher, equality, sides.right_type, other->scheme);
-	if (sides.left_hash != other->function.fn_oid)
+	hasher->collation = left->collation;
+	if (left->scheme != BY_SERVER)
+		return use_own_hash(hasher, equality, sides.right_type, left->scheme);
+	if (sides.left_hash != left->function.fn_oid)
 		return false;
 	use_server_hash(hasher, sides.right_hash);
 	return true;

@@ -28,8 +28,7 @@ struct BfValueHasher
 /* For the values of an equality's left side.  Returns false if it has no hash. */
 extern bool bf_init_value_hasher(BfValueHasher *hasher, Oid equality, Oid collation);
 
-/* For the right side of another equality, or false if no hash would agree with these.
- */
+/* For the right side of another equality.  Returns false if no hash would agree. */
 extern bool bf_init_matching_hasher(BfValueHasher *hasher, const BfValueHasher *left,
 									Oid equality);
 

@@ -64,8 +64,6 @@ SELECT throws_ok(format('CREATE INDEX ON unhashable USING bloommap (%s)', attnam
                  'refused: ' || atttypid::regtype)
 FROM pg_attribute WHERE attrelid = 'unhashable'::regclass AND attnum > 0;
 
--- Roles outlast the database, so these are rolled back.
-BEGIN;
 CREATE ROLE map_user;
 CREATE FUNCTION info_as_user() RETURNS text LANGUAGE plpgsql SET role = map_user AS $$
 BEGIN
@@ -89,9 +87,10 @@ CREATE INDEX ON shared USING bloommap (id, owners);
 ALTER TABLE shared ENABLE ROW LEVEL SECURITY;
 CREATE POLICY own ON shared USING (owners @> ARRAY[current_user]);
 GRANT SELECT ON shared TO map_user;
-SET LOCAL ROLE map_user;
+SET ROLE map_user;
 SELECT compare('SELECT id FROM shared WHERE id IN (3, 4)') AS by_key, compare('SELECT id FROM shared') AS by_policy \gset
 RESET ROLE;
 SELECT is(:'by_key'::text, '(,2,2)', 'row security hides rows that the map finds');
 SELECT is(:'by_policy'::text, '(,20,20)', 'a policy can use the map');
-ROLLBACK;
+DROP OWNED BY map_user;
+DROP ROLE map_user;

@@ -77,7 +77,7 @@ COMMENT ON FUNCTION bloom_words(text)
 CREATE FUNCTION bloom_map_info(
     index regclass,
     OUT bytes bigint, OUT entries bigint, OUT runs integer, OUT stale_fraction float8,
-    OUT pending_entries bigint, OUT free_bytes bigint, OUT usable boolean)
+    OUT pending_entries bigint, OUT free_bytes bigint, OUT merging boolean, OUT usable boolean)
     RETURNS record
     AS 'MODULE_PATHNAME', 'bf_sql_map_info' LANGUAGE c
     STABLE STRICT PARALLEL RESTRICTED COST 1000;

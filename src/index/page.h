@@ -3,8 +3,8 @@
  *		Writing the pages of an index, and logging them.
  *
  * A page is either written whole, which logs an image of it, or changed in a few
- *places, which logs a generic WAL record.  Recovery needs no library for either.
- *Nothing here knows what the pages hold.
+ * places, which logs a generic WAL record.  Recovery needs no library for either.
+ * Nothing here knows what the pages hold.
  */
 #ifndef BF_PAGE_H
 #define BF_PAGE_H
@@ -26,7 +26,8 @@ typedef struct BfPageChange
 
 extern void bf_damaged_page(Relation index, BlockNumber page) pg_attribute_cold;
 
-/* Starts an image whose first `used` bytes, the server's header included, are logged.
+/*
+ * Starts an image whose first `used` bytes, the server's header included, are logged.
  */
 extern void bf_set_page_header(char *image, size_t used);
 

@@ -74,7 +74,8 @@ extern PGDLLEXPORT void _PG_init(void);
 #define bf_vacuum_delay_point vacuum_delay_point
 #endif
 
-/* Before 17, a parallel operation cannot start the subtransaction that catches errors.
+/*
+ * Before 17, a parallel operation cannot start the subtransaction that catches errors.
  */
 #define BF_CAN_CATCH_ERRORS() (PG_VERSION_NUM >= 170000 || !IsInParallelMode())
 

@@ -113,7 +113,8 @@ fuzz_segment(const uint8_t *data, size_t length)
 				  range);
 }
 
-/* Any pairs must come back from their pages.  Each page is then damaged and resealed.
+/*
+ * Any pairs must come back from their pages.  Each page is then damaged and resealed.
  */
 static void
 fuzz_packing(const uint8_t *data, size_t length)

@@ -103,19 +103,15 @@ CALL add_rows(150);
 SELECT ok(bool_and(runs = 0 AND pending_entries > 0), 'all pairs are pending') FROM states;
 SELECT all_agree('pending');
 
-CALL add_rows(1200);
+CALL add_rows(900);
 SELECT ok(bool_and(runs > 1 AND pending_entries > 0), 'there are several runs, and pending pairs') FROM states;
 SELECT all_agree('grown');
 
--- So few rows make one run at most.  A second new run is the output of a merge that has not ended.
 CREATE FUNCTION grow_until_merging(t text) RETURNS boolean LANGUAGE plpgsql AS $$
-DECLARE
-    runs int;
 BEGIN
     FOR step IN 1..100 LOOP
-        runs := (bloom_map_info(t || '_map')).runs;
         CALL add_rows(150, t);
-        IF (bloom_map_info(t || '_map')).runs > runs + 1 THEN
+        IF (bloom_map_info(t || '_map')).merging THEN
             RETURN true;
         END IF;
     END LOOP;

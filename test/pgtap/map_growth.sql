@@ -18,23 +18,22 @@ CREATE FUNCTION finds_rows(step int, stride int) RETURNS boolean LANGUAGE sql SE
     FROM t p WHERE (p.id + step) % stride = 0
 $$;
 
--- Each step adds fewer pairs than make a run.  So two new runs are that one, and the output of a merge.
 -- The last merges make a run whose directory has several pages.
-CREATE TABLE steps (step int, runs int, finds_rows boolean, problem text);
+CREATE TABLE steps (step int, runs int, merging boolean, finds_rows boolean, problem text);
 DO $$
 BEGIN
     FOR step IN 0..299 LOOP
         INSERT INTO t SELECT id, keys_of(id) FROM generate_series(30 * step + 1, 30 * step + 30) id;
         INSERT INTO steps
-        SELECT step, runs, finds_rows(step, step + 1),
-               CASE WHEN runs > (SELECT s.runs + 1 FROM steps s ORDER BY s.step DESC LIMIT 1)
+        SELECT step, runs, merging, finds_rows(step, step + 1),
+               CASE WHEN merging
                     THEN (compare($q$SELECT id FROM t WHERE keys && '{-10}' AND keys && '{-20}' AND id % 50 = 0$q$)).problem END
         FROM bloom_map_info('map');
     END LOOP;
 END $$;
-SELECT ok(count(*) FILTER (WHERE change > 1) > 1 AND count(*) FILTER (WHERE change < 0) > 1,
+SELECT ok(count(*) FILTER (WHERE merging) > 1 AND count(*) FILTER (WHERE change < 0) > 1,
           'some steps end with a merge under way, and merges do end')
-FROM (SELECT runs - lag(runs) OVER (ORDER BY step) AS change FROM steps) changes;
+FROM (SELECT merging, runs - lag(runs) OVER (ORDER BY step) AS change FROM steps) changes;
 SELECT is_empty('SELECT * FROM steps WHERE finds_rows IS NOT TRUE OR problem IS NOT NULL', 'no step misses a row');
 
 CREATE FUNCTION has_all_pairs(stage text, rows int) RETURNS SETOF text LANGUAGE sql AS $$

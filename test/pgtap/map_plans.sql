@@ -1,5 +1,5 @@
 -- Under default settings the planner takes a map where it wins, and not where it loses.
-SELECT plan(114);
+SELECT plan(120);
 \ir map_compare.psql
 
 CREATE TABLE events (id int, trace uuid, user_id int, level text, tags text[], attrs jsonb, message text)
@@ -88,6 +88,24 @@ FROM generate_series(1, 30000) i WHERE i % 6 = 3 OR i % 5003 = 7;
 :inner \gset
 SELECT is(:count, 10000, 'the rows of the parallel join');
 COMMIT;
+
+-- On narrow rows, the server's guess for a key that it has not seen would cover most pages.
+CREATE TABLE narrow AS SELECT ARRAY[i, -1] AS ids, jsonb_build_object('id', i) AS doc FROM generate_series(1, 30000) i;
+CREATE INDEX narrow_map ON narrow USING bloommap (ids, doc);
+ANALYZE narrow;
+PREPARE by_doc (jsonb) AS SELECT FROM narrow WHERE doc @> $1;
+SELECT is(indexes_of(query), index, 'narrow rows: ' || query)
+FROM (VALUES ($$SELECT FROM narrow WHERE ids && '{1,2000,3000,4000,5000,6000,7000,8000,9000,10000}'$$, 'narrow_map'),
+             ($$SELECT FROM narrow WHERE ids @> '{-1,7}'$$, 'narrow_map'),
+             ($$SELECT FROM narrow WHERE ids && '{-1,7}'$$, 'none'),
+             ($$SELECT FROM narrow WHERE doc @> (SELECT '{"id":7}'::jsonb)$$, 'narrow_map'),
+             ('EXECUTE by_doc(NULL)', 'narrow_map')) v (query, index);
+
+-- A bitmap scan prefetches its pages, and would fail on a file that VACUUM has removed.
+DELETE FROM narrow WHERE ids[1] > 27000;
+VACUUM narrow;
+SELECT matches(string_agg(line, ' '), 'Bitmap Index Scan on narrow_map \(actual rows=0', 'no page is past the table''s end')
+FROM plan_of($$SELECT FROM narrow WHERE doc @> '{"id":30000}'$$) line;
 
 CREATE INDEX trace_btree ON events (trace);
 CREATE INDEX user_btree ON events (user_id);

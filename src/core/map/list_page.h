@@ -5,7 +5,7 @@
  * The page is a row of 32-bit words.  Most are hashes.  A zero announces that the next
  * word is a heap page's number plus one, and the hashes after it belong to that page.
  * So no key's hash may be zero.  Words are only ever appended, and the checksum is a
- *sum that an append can bring up to date without reading the others.
+ * sum that an append can bring up to date without reading the others.
  */
 #ifndef BF_LIST_PAGE_H
 #define BF_LIST_PAGE_H

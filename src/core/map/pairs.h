@@ -68,12 +68,14 @@ bf_pairs_below(const BfPair *pairs, size_t count, BfPair pair)
 	return below;
 }
 
-/* Sorts, drops repeats, and returns how many are left.  `spare` has room for as many.
+/*
+ * Sorts, drops repeats, and returns how many are left.  `spare` has room for as many.
  */
 extern size_t bf_sort_pairs(BfPair *pairs, size_t count, BfPair *spare,
 							const BfHost *host);
 
-/* Pairs in rising order, with no repeats.  A stream with more state starts with this.
+/*
+ * Pairs in rising order, with no repeats.  A stream with more state starts with this.
  */
 typedef struct BfPairStream
 {
@@ -100,7 +102,8 @@ bf_array_stream(const BfPair *pairs, size_t count)
 	return (BfPairStream){.next = pairs, .end = pairs + count};
 }
 
-/* One stream of the pairs of one or more.  Its memory is never given back to the host.
+/*
+ * One stream of the pairs of one or more.  Its memory is never given back to the host.
  */
 extern BfPairStream *bf_merge_streams(BfPairStream **streams, size_t count,
 									  const BfHost *host);

@@ -3,9 +3,9 @@
  *		One page of a run of sorted pairs.
  *
  * A page is a head, a table with each segment's first pair, and the segments.  A
- *look-up searches the table and decodes one segment.  The table and each segment have a
- * checksum of their own, so a look-up checks all that it reads, and no more.  The seed
- * of the checksums says which page it is, so a page in the wrong place fails too.
+ * look-up searches the table and decodes one segment.  The table and each segment have
+ * a checksum of their own, so a look-up checks all that it reads, and no more.  The
+ * seed of the checksums says which page it is, so a page in the wrong place fails too.
  *
  * The caller's own page header comes before all this.
  */

@@ -7,6 +7,7 @@
 #include <float.h>
 #include <math.h>
 
+#include "index/catalog.h"
 #include "index/filter/default_rate.h"
 #include "index/filter/index.h"
 
@@ -16,7 +17,6 @@
 #include "access/reloptions.h"
 #include "catalog/pg_amop.h"
 #include "catalog/pg_amproc.h"
-#include "catalog/pg_opclass.h"
 #include "commands/vacuum.h"
 #include "optimizer/cost.h"
 #include "utils/catcache.h"
@@ -137,15 +137,6 @@ end_scan(IndexScanDesc scan)
 }
 
 static bool
-invalid_class(Form_pg_opclass class, const char *problem)
-{
-	ereport(INFO, errcode(ERRCODE_INVALID_OBJECT_DEFINITION),
-			errmsg("operator class \"%s\" of access method bloomfilter %s",
-				   NameStr(class->opcname), problem));
-	return false;
-}
-
-static bool
 is_gate(Form_pg_amproc function)
 {
 	return function->amprocnum == BF_GATE_PROCEDURE &&
@@ -154,42 +145,42 @@ is_gate(Form_pg_amproc function)
 }
 
 static bool
-validate_class(Oid class_id)
+is_valid_class(Form_pg_opclass class)
 {
-	HeapTuple tuple = SearchSysCache1(CLAOID, ObjectIdGetDatum(class_id));
-	Form_pg_opclass class;
 	CatCList *operators;
 	CatCList *functions;
 	bool has_gate = false;
 	bool valid = true;
 
-	if (!HeapTupleIsValid(tuple))
-		elog(ERROR, "cache lookup failed for operator class %u", class_id);
-	class = (Form_pg_opclass) GETSTRUCT(tuple);
 	operators = SearchSysCacheList1(AMOPSTRATEGY, ObjectIdGetDatum(class->opcfamily));
 	functions = SearchSysCacheList1(AMPROCNUM, ObjectIdGetDatum(class->opcfamily));
 
 	if (operators->n_members > 0)
-		valid = invalid_class(class, "has operators, but the index has no scans");
+		valid = bf_invalid_class(class, "has operators, but the index has no scans");
 	for (int i = 0; i < functions->n_members; i++)
 	{
 		Form_pg_amproc function =
 			(Form_pg_amproc) GETSTRUCT(&functions->members[i]->tuple);
 
 		if (!is_gate(function))
-			valid = invalid_class(
+			valid = bf_invalid_class(
 				class, psprintf("has function %s with a wrong number or signature",
 								format_procedure(function->amproc)));
 		has_gate |= function->amproclefttype == class->opcintype &&
 					function->amprocrighttype == class->opcintype;
 	}
 	if (!has_gate)
-		valid = invalid_class(class, "is missing support function 1");
+		valid = bf_invalid_class(class, "is missing support function 1");
 
 	ReleaseCatCacheList(functions);
 	ReleaseCatCacheList(operators);
-	ReleaseSysCache(tuple);
 	return valid;
+}
+
+static bool
+validate_class(Oid class_id)
+{
+	return bf_validate_class(class_id, is_valid_class);
 }
 
 BF_SQL_FUNCTION(bf_sql_index_handler);

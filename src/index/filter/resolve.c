@@ -4,6 +4,7 @@
  */
 #include "postgres.h"
 
+#include "index/catalog.h"
 #include "index/elsewhere.h"
 #include "index/filter/index.h"
 #include "index/filter/live.h"
@@ -16,7 +17,6 @@
 #include "catalog/index.h"
 #include "catalog/pg_authid.h"
 #include "catalog/pg_namespace.h"
-#include "commands/defrem.h"
 #include "miscadmin.h"
 #include "optimizer/optimizer.h"
 #include "storage/lmgr.h"
@@ -24,7 +24,6 @@
 #include "utils/builtins.h"
 #include "utils/lsyscache.h"
 #include "utils/rls.h"
-#include "utils/syscache.h"
 #include "utils/typcache.h"
 
 /* A name that is being resolved, and its relations while they are open. */
@@ -42,21 +41,6 @@ watch(BfResolvedIndex *resolved, Oid relation)
 	resolved->watched = lappend_oid(resolved->watched, relation);
 }
 
-/* It takes no lock, so that we never wait for an index of another kind. */
-static bool
-is_bloomfilter_index(Oid relation)
-{
-	Oid method = get_index_am_oid("bloomfilter", false);
-	HeapTuple tuple = SearchSysCache1(RELOID, ObjectIdGetDatum(relation));
-	bool is_ours;
-
-	if (!HeapTupleIsValid(tuple))
-		return false;
-	is_ours = ((Form_pg_class) GETSTRUCT(tuple))->relam == method;
-	ReleaseSysCache(tuple);
-	return is_ours;
-}
-
 List *
 bf_list_indexes(BfResolvedIndex *resolved, Relation table)
 {
@@ -64,7 +48,7 @@ bf_list_indexes(BfResolvedIndex *resolved, Relation table)
 	ListCell *cell;
 
 	foreach(cell, RelationGetIndexList(table))
-		if (is_bloomfilter_index(lfirst_oid(cell)))
+		if (bf_is_index_of(lfirst_oid(cell), "bloomfilter"))
 		{
 			watch(resolved, lfirst_oid(cell));
 			indexes = lappend_oid(indexes, lfirst_oid(cell));
@@ -244,7 +228,7 @@ open_relations(Search *search, Oid named)
 	bool names_table = can_have_indexes(get_rel_relkind(named));
 	Oid table = names_table ? named : IndexGetRelation(named, true);
 
-	if (OidIsValid(table) && (names_table || is_bloomfilter_index(named)))
+	if (OidIsValid(table) && (names_table || bf_is_index_of(named, "bloomfilter")))
 	{
 		watch(search->resolved, table);
 		search->table = try_relation_open(table, AccessShareLock);

@@ -11,8 +11,8 @@
 #include <math.h>
 
 #include "index/map/hash_version.h"
-#include "index/map/keys.h"
 #include "index/map/method.h"
+#include "index/map/search.h"
 
 #include "access/genam.h"
 #include "nodes/nodeFuncs.h"
@@ -25,39 +25,92 @@
 #define SEARCH_OPERATORS 250
 #define RUN_OPERATORS 25
 
+/* Planning asks the index about a key until it has seen this many pages. */
+#define MOST_COUNTED_PAGES 2048
+
 /* What is known of a scan before it runs. */
 typedef struct Outlook
 {
 	PlannerInfo *root;
 	const IndexOptInfo *index;
-	BfMap *map; /* NULL for a hypothetical index */
-	double rows_per_page;
+	double table_pages;
+	BfSearch search; /* has no map for a hypothetical index */
+	int runs;
+	bool narrows;
+	bool trusts_row_estimate;
 } Outlook;
-
-/* How many keys a row needs to meet the condition: none for '{}', two for '{a,b}'. */
-static int
-keys_needed(const Outlook *outlook, int column, const Expr *condition)
-{
-	const OpExpr *call = (const OpExpr *) condition;
-	ScanKeyData key = {.sk_attno = (AttrNumber) (column + 1)};
-	const Const *operand;
-
-	if (outlook->map == NULL || !bf_has_many_keys(outlook->map, column) ||
-		!IsA(condition, OpExpr) || !IsA(lsecond(call->args), Const))
-		return 1;
-	operand = lsecond(call->args);
-	key.sk_flags = operand->constisnull ? SK_ISNULL : 0;
-	key.sk_strategy = (StrategyNumber) get_op_opfamily_strategy(
-		call->opno, outlook->index->opfamily[column]);
-	key.sk_argument = operand->constvalue;
-	return list_length(bf_add_groups(outlook->map, NIL, &key));
-}
 
 /* The share of pages that have some of this share of the rows, scattered at random. */
 static double
 share_of_pages(const Outlook *outlook, Selectivity rows)
 {
-	return 1 - pow(1 - rows, outlook->rows_per_page);
+	return 1 -
+		   pow(1 - rows, Max(outlook->index->rel->tuples / outlook->table_pages, 1));
+}
+
+/*
+ * For an array or jsonb, the server's statistics know only the commonest keys.  It puts
+ * any other on up to a hundredth of the rows, which would be most pages.  So we ask the
+ * index.  For a key that is too common to count, the statistics are good enough.
+ */
+static double
+share_for_constant(Outlook *outlook, int column, Oid operator, const Const * operand,
+				   Selectivity rows)
+{
+	ScanKeyData key = {
+		.sk_flags = operand->constisnull ? SK_ISNULL : 0,
+		.sk_attno = (AttrNumber) (column + 1),
+		.sk_strategy =
+			(StrategyNumber) get_op_opfamily_strategy(operator,
+													  outlook->index->opfamily[column]),
+		.sk_argument = operand->constvalue};
+	List *groups = bf_add_groups(outlook->search.map, NIL, &key);
+	double share = 1;
+
+	outlook->narrows |= groups != NIL;
+	for (int i = 0; i < list_length(groups) && share * outlook->table_pages > 1; i++)
+	{
+		int pages =
+			bf_count_pages(&outlook->search, list_nth(groups, i), MOST_COUNTED_PAGES);
+		double of_group =
+			pages >= 0
+				? pages / outlook->table_pages
+				: Max(MOST_COUNTED_PAGES / outlook->table_pages,
+					  share_of_pages(outlook, pow(rows, 1.0 / list_length(groups))));
+
+		share *= Min(of_group, 1);
+	}
+	return share;
+}
+
+static double
+share_for_condition(Outlook *outlook, int column, RestrictInfo *condition)
+{
+	const OpExpr *call = (OpExpr *) condition->clause;
+	Selectivity rows =
+		clause_selectivity(outlook->root, (Node *) condition,
+						   (int) outlook->index->rel->relid, JOIN_INNER, NULL);
+	Node *operand;
+
+	if (outlook->search.map == NULL || !bf_has_many_keys(outlook->search.map, column))
+	{
+		outlook->narrows = true;
+		return share_of_pages(outlook, rows);
+	}
+	outlook->trusts_row_estimate = false;
+	operand = IsA(call, OpExpr)
+				  ? estimate_expression_value(outlook->root, lsecond(call->args))
+				  : NULL;
+	if (operand != NULL && IsA(operand, Const))
+		return share_for_constant(outlook, column, call->opno, (Const *) operand, rows);
+
+	/*
+	 * The server's figure is only a guess here.  We take it for a share of the pages:
+	 * for a common key the map is about as fast as a scan, and for a rare one far
+	 * faster.
+	 */
+	outlook->narrows = true;
+	return rows;
 }
 
 /*
@@ -65,13 +118,12 @@ share_of_pages(const Outlook *outlook, Selectivity rows)
  * two common keys leave out few pages, even if few rows have both.
  */
 static double
-share_to_read(const Outlook *outlook, const IndexPath *path)
+share_to_read(Outlook *outlook, const IndexPath *path)
 {
-	int table = (int) outlook->index->rel->relid;
 	double share = share_of_pages(
-		outlook, clauselist_selectivity(outlook->root, outlook->index->indpred, table,
-										JOIN_INNER, NULL));
-	bool narrows = false;
+		outlook,
+		clauselist_selectivity(outlook->root, outlook->index->indpred,
+							   (int) outlook->index->rel->relid, JOIN_INNER, NULL));
 	ListCell *outer;
 	ListCell *inner;
 
@@ -80,41 +132,30 @@ share_to_read(const Outlook *outlook, const IndexPath *path)
 		const IndexClause *clause = lfirst(outer);
 
 		foreach(inner, clause->indexquals)
-		{
-			RestrictInfo *condition = lfirst(inner);
-			int keys = keys_needed(outlook, clause->indexcol, condition->clause);
-			Selectivity rows = clause_selectivity(outlook->root, (Node *) condition,
-												  table, JOIN_INNER, NULL);
-
-			if (keys > 0)
-				share *= pow(share_of_pages(outlook, pow(rows, 1.0 / keys)), keys);
-			narrows |= keys > 0;
-		}
+			share *= share_for_condition(outlook, clause->indexcol, lfirst(inner));
 	}
-	return narrows ? share : 1;
+	return outlook->narrows ? share : 1;
 }
 
-/* Also gives the number of runs. */
 static double
-pages_to_read(PlannerInfo *root, const IndexPath *path, int *runs)
+pages_to_read(Outlook *outlook, const IndexPath *path)
 {
-	const RelOptInfo *table = path->indexinfo->rel;
-	double pages = Max(table->pages, 1);
-	Outlook outlook = {root, path->indexinfo, NULL, Max(table->tuples / pages, 1)};
-	uint64 hash_version;
+	BfSearch *search = &outlook->search;
+	double share = 1;
 	Relation index;
 
-	if (path->indexinfo->hypothetical)
-		return pages * share_to_read(&outlook, path);
-	index = index_open(path->indexinfo->indexoid, NoLock);
-	outlook.map = bf_get_map(index);
-	hash_version = bf_map_hash_version(outlook.map);
-	bf_read_map_meta(outlook.map, NULL);
-	*runs = (int) outlook.map->meta.run_count;
-	if (bf_has_hash_version(&outlook.map->meta, hash_version))
-		pages *= share_to_read(&outlook, path);
+	if (outlook->index->hypothetical)
+		return outlook->table_pages * share_to_read(outlook, path);
+	index = index_open(outlook->index->indexoid, NoLock);
+	search->map = bf_get_map(index);
+	search->hash_version = bf_map_hash_version(search->map);
+	search->end = InvalidBlockNumber;
+	bf_read_map_meta(search->map, NULL);
+	outlook->runs = (int) search->map->meta.run_count;
+	if (bf_has_hash_version(&search->map->meta, search->hash_version))
+		share = share_to_read(outlook, path);
 	index_close(index, NoLock);
-	return pages;
+	return outlook->table_pages * share;
 }
 
 void
@@ -125,22 +166,30 @@ bf_map_cost(PlannerInfo *root, IndexPath *path, double loop_count, Cost *startup
 	const RelOptInfo *table = path->indexinfo->rel;
 	double all_pages = Max(table->pages, 1);
 	double all_rows = Max(table->tuples, 1);
+	Outlook outlook = {.root = root,
+					   .index = path->indexinfo,
+					   .table_pages = all_pages,
+					   .trusts_row_estimate = true};
+	double pages = clamp_row_est(pages_to_read(&outlook, path));
 	GenericCosts costs = {0};
-	int runs = 1;
-	double pages = Max(pages_to_read(root, path, &runs), 1);
 	QualCost recheck;
 	double rows;
 
+	if (!outlook.trusts_row_estimate)
+		costs.numIndexTuples = pages;
 	genericcostestimate(root, path, loop_count, &costs);
 	cost_qual_eval(&recheck, get_quals_from_indexclauses(path->indexclauses), root);
 
 	/* The rows from which the planner's own formula will arrive at that many pages. */
 	rows = pages < 2 ? 1 : 2 * all_pages * pages / (2 * all_pages - pages);
-	*selectivity = Min(Max(costs.indexSelectivity, rows / all_rows), 1);
+	if (outlook.trusts_row_estimate)
+		rows = Max(rows, costs.indexSelectivity * all_rows);
+	*selectivity = Min(rows / all_rows, 1);
 
 	*startup_cost = costs.indexStartupCost;
 	*total_cost = costs.indexTotalCost +
-				  costs.num_sa_scans * (SEARCH_OPERATORS + runs * RUN_OPERATORS) *
+				  costs.num_sa_scans *
+					  (SEARCH_OPERATORS + outlook.runs * RUN_OPERATORS) *
 					  cpu_operator_cost +
 				  Max(pages / all_pages - *selectivity, 0) * all_rows *
 					  (cpu_tuple_cost + recheck.per_tuple);

@@ -41,7 +41,8 @@ extern uint32 bf_find_run_page(BfMap *map, int run, BfPair pair);
 /* The first pair of a run's page, or BF_NO_PAIR past the last. */
 extern BfPair bf_run_page_start(BfMap *map, int run, uint32 page);
 
-/* Fills in the body of a directory page that has its owner.  Returns the body's size.
+/*
+ * Fills in the body of a directory page that has its owner.  Returns the body's size.
  */
 extern size_t bf_store_node(const BfMap *map, const BfNode *node, BfMapPage *page);
 

@@ -4,6 +4,7 @@
  */
 #include "postgres.h"
 
+#include "index/catalog.h"
 #include "index/map/keys.h"
 #include "index/map/method.h"
 #include "pg/compat.h"
@@ -11,7 +12,6 @@
 #include "access/htup_details.h"
 #include "access/reloptions.h"
 #include "catalog/pg_amop.h"
-#include "catalog/pg_opclass.h"
 #include "catalog/pg_type.h"
 #include "commands/vacuum.h"
 #include "utils/catcache.h"
@@ -27,15 +27,6 @@ parse_options(Datum options, bool validate)
 
 	init_local_reloptions(&none, VARHDRSZ);
 	return build_local_reloptions(&none, options, validate);
-}
-
-static bool
-invalid_class(Form_pg_opclass class, const char *problem)
-{
-	ereport(INFO, errcode(ERRCODE_INVALID_OBJECT_DEFINITION),
-			errmsg("operator class \"%s\" of access method bloommap %s",
-				   NameStr(class->opcname), problem));
-	return false;
 }
 
 /* NULL if the index can search by the operator. */
@@ -58,16 +49,11 @@ operator_problem(Form_pg_amop member)
 }
 
 static bool
-validate_class(Oid class_id)
+is_valid_class(Form_pg_opclass class)
 {
-	HeapTuple tuple = SearchSysCache1(CLAOID, ObjectIdGetDatum(class_id));
-	Form_pg_opclass class;
 	CatCList *operators;
 	bool valid = true;
 
-	if (!HeapTupleIsValid(tuple))
-		elog(ERROR, "cache lookup failed for operator class %u", class_id);
-	class = (Form_pg_opclass) GETSTRUCT(tuple);
 	operators = SearchSysCacheList1(AMOPSTRATEGY, ObjectIdGetDatum(class->opcfamily));
 	for (int i = 0; i < operators->n_members; i++)
 	{
@@ -75,17 +61,22 @@ validate_class(Oid class_id)
 		const char *problem = operator_problem(member);
 
 		if (problem != NULL)
-			valid = invalid_class(class,
-								  psprintf("has operator %s, which %s",
-										   format_operator(member->amopopr), problem));
+			valid = bf_invalid_class(class, psprintf("has operator %s, which %s",
+													 format_operator(member->amopopr),
+													 problem));
 	}
 	if (!OidIsValid(get_opfamily_member(class->opcfamily, class->opcintype,
 										class->opcintype, BF_EQUALS)))
-		valid = invalid_class(class, "is missing operator 1");
+		valid = bf_invalid_class(class, "is missing operator 1");
 
 	ReleaseCatCacheList(operators);
-	ReleaseSysCache(tuple);
 	return valid;
+}
+
+static bool
+validate_class(Oid class_id)
+{
+	return bf_validate_class(class_id, is_valid_class);
 }
 
 /*

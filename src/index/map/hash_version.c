@@ -31,6 +31,22 @@ note_collation(BfHashVersion *version, Oid collation)
 	note(version, bf_hash_bytes(VARDATA_ANY(actual), VARSIZE_ANY_EXHDR(actual)));
 }
 
+static void
+note_scalar(BfHashVersion *version, Oid type, Oid collation, bool is_nested)
+{
+	if (bf_is_citext(type))
+		note(version, bf_case_folding());
+	if (!OidIsValid(collation) || get_collation_isdeterministic(collation))
+		return;
+	if (type == NAMEOID && is_nested)
+		ereport(
+			ERROR, errcode(ERRCODE_FEATURE_NOT_SUPPORTED),
+			errmsg(
+				"a bloommap index cannot hash a nested name with a nondeterministic collation"),
+			errhint("Use text in place of name."));
+	note_collation(version, collation);
+}
+
 static void note_type(BfHashVersion *version, Oid type, Oid collation, bool is_nested);
 
 static void
@@ -68,18 +84,8 @@ note_type(BfHashVersion *version, Oid type, Oid collation, bool is_nested)
 		note_type(version, get_range_subtype(type), get_range_collation(type), true);
 	else if (type_is_rowtype(type))
 		note_fields(version, type);
-	else if (bf_is_citext(type))
-		note(version, bf_case_folding());
-	else if (OidIsValid(collation) && !get_collation_isdeterministic(collation))
-	{
-		if (type == NAMEOID && is_nested)
-			ereport(
-				ERROR, errcode(ERRCODE_FEATURE_NOT_SUPPORTED),
-				errmsg(
-					"a bloommap index cannot hash a nested name with a nondeterministic collation"),
-				errhint("Use text in place of name."));
-		note_collation(version, collation);
-	}
+	else
+		note_scalar(version, type, collation, is_nested);
 }
 
 void

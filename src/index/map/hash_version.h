@@ -4,11 +4,11 @@
  *
  * Some hashes can change under an index: those of a nondeterministic collation with the
  * ICU library, those of citext with the C library, and those of a composite type when
- *it is altered.  The version is a fingerprint of all that for one index's columns.
+ * it is altered.  The version is a fingerprint of all that for one index's columns.
  *
  * A scan under another version than the metapage's returns all pages.  An insert under
  * another version marks the index as mixed, after which every scan does.  The next
- *VACUUM hashes all keys again.
+ * VACUUM hashes all keys again.
  */
 #ifndef BF_HASH_VERSION_H
 #define BF_HASH_VERSION_H

@@ -6,6 +6,7 @@
 
 #include <math.h>
 
+#include "index/catalog.h"
 #include "index/map/hash_version.h"
 #include "index/map/keys.h"
 #include "index/map/list.h"
@@ -18,11 +19,9 @@
 #include "catalog/index.h"
 #include "catalog/pg_authid.h"
 #include "catalog/pg_inherits.h"
-#include "commands/defrem.h"
 #include "miscadmin.h"
 #include "utils/acl.h"
 #include "utils/lsyscache.h"
-#include "utils/syscache.h"
 
 /* Summed over the partitions. */
 typedef struct Figures
@@ -33,22 +32,9 @@ typedef struct Figures
 	double stale_pairs;
 	int64 pending_pairs;
 	int32 runs;
+	bool is_merging;
 	bool narrows;
 } Figures;
-
-static bool
-is_map(Oid relation)
-{
-	Oid method = get_index_am_oid("bloommap", false);
-	HeapTuple tuple = SearchSysCache1(RELOID, ObjectIdGetDatum(relation));
-	bool is_ours;
-
-	if (!HeapTupleIsValid(tuple))
-		return false;
-	is_ours = ((Form_pg_class) GETSTRUCT(tuple))->relam == method;
-	ReleaseSysCache(tuple);
-	return is_ours;
-}
 
 /* pg_monitor includes pg_stat_scan_tables. */
 static void
@@ -59,7 +45,7 @@ require_map_and_rights(Oid index)
 	if (name == NULL)
 		ereport(ERROR, errcode(ERRCODE_UNDEFINED_TABLE),
 				errmsg("index with OID %u does not exist", index));
-	if (!is_map(index))
+	if (!bf_is_index_of(index, "bloommap"))
 		ereport(
 			ERROR, errcode(ERRCODE_WRONG_OBJECT_TYPE),
 			errmsg("\"%s\" is not a bloommap index", name),
@@ -108,6 +94,7 @@ measure(Figures *figures, Relation index)
 	figures->narrows &= bf_has_hash_version(&map->meta, hash_version);
 	for (uint32 run = 0; run < map->meta.run_count; run++)
 	{
+		figures->is_merging |= map->meta.runs[run].merging_into != 0;
 		figures->pairs += bf_run_pairs(&map->meta.runs[run]);
 		figures->stale_pairs +=
 			bf_run_pairs(&map->meta.runs[run]) * map->meta.stale_share;
@@ -123,6 +110,7 @@ figures_row(FunctionCallInfo fcinfo, const Figures *figures)
 					  Float8GetDatum(figures->stale_pairs / Max(figures->pairs, 1)),
 					  Int64GetDatum(figures->pending_pairs),
 					  Int64GetDatum(figures->free_pages * BLCKSZ),
+					  BoolGetDatum(figures->is_merging),
 					  BoolGetDatum(figures->narrows)};
 	bool nulls[lengthof(values)] = {0};
 

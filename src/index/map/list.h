@@ -4,8 +4,8 @@
  *
  * The list's pages are numbered without end, and use a ring of blocks in turn.  Inserts
  * append to the first page that is not closed.  Starting a page changes no other, so
- *the metapage is written only when closed pages become a run, which moves the list's
- *start.
+ * the metapage is written only when closed pages become a run, which moves the list's
+ * start.
  */
 #ifndef BF_LIST_H
 #define BF_LIST_H

@@ -5,7 +5,7 @@
  * Runs are in tiers by their size, and when a tier has enough of them they are merged
  * into one.  A merge goes a step at a time: it moves the lowest pairs of its inputs to
  * the end of its output.  After each step all of them are ordinary runs to a reader,
- *and the pages that were read are free, so a merge needs next to no extra space.
+ * and the pages that were read are free, so a merge needs next to no extra space.
  */
 #ifndef BF_MERGE_H
 #define BF_MERGE_H

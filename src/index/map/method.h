@@ -3,8 +3,8 @@
  *		The callbacks of the bloommap access method.
  *
  * It is an ordinary index with bitmap scans.  For a key it gives the heap pages that
- *may hold it, and the server rechecks their rows.  Start with map.h for how it is
- *stored.
+ * may hold it, and the server rechecks their rows.  Start with map.h for how it is
+ * stored.
  */
 #ifndef BF_MAP_METHOD_H
 #define BF_MAP_METHOD_H

@@ -60,7 +60,8 @@ bf_map_page(Buffer buffer)
 	return (BfMapPage *) BufferGetPage(buffer);
 }
 
-/* Returns the page pinned and share-locked, or InvalidBuffer if the read is outdated.
+/*
+ * Returns the page pinned and share-locked, or InvalidBuffer if the read is outdated.
  */
 static inline Buffer
 bf_open_owned_page(BfMap *map, BlockNumber block, BfOwner owner)

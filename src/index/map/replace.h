@@ -4,7 +4,7 @@
  *
  * Like a merge it goes a step at a time, from the lowest pair up, and each step takes
  * from the sealed runs what it has covered.  So it needs next to no extra space, and
- *can be abandoned anywhere.  A build is the same, with no sealed runs.
+ * can be abandoned anywhere.  A build is the same, with no sealed runs.
  */
 #ifndef BF_REPLACE_H
 #define BF_REPLACE_H

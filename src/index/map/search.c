@@ -4,11 +4,11 @@
  *
  * One group goes straight into the bitmap.  Of several, we look for one that has few
  * pages, and ask the others about just those, so that a common key costs little beside
- *a rare one.  If all are common, each gets a bitmap, and those are intersected.
+ * a rare one.  If all are common, each gets a bitmap, and those are intersected.
  *
  * The pending list is read once.  If a run turns out to have been merged since, we go
- *on with the new runs.  They have all that the old ones had, and perhaps the list's
- *pairs.
+ * on with the new runs.  They have all that the old ones had, and perhaps the list's
+ * pairs.
  */
 #include "postgres.h"
 
@@ -32,7 +32,7 @@ typedef struct Search
 	size_t pending_count;
 } Search;
 
-/* Where pages go: a bitmap, or else an array with a limit. */
+/* Where pages go: a bitmap, or else an array with a limit, or nowhere but the count. */
 typedef struct Pages
 {
 	TIDBitmap *bitmap;
@@ -66,9 +66,10 @@ static void
 check_meta(Search *search)
 {
 	const BfMapMeta *meta = &search->map->meta;
+	Snapshot snapshot = search->request->snapshot;
 
 	if (!bf_has_hash_version(meta, search->request->hash_version) ||
-		bf_predates_horizon(search->request->snapshot, meta->horizon))
+		(snapshot != NULL && bf_predates_horizon(snapshot, meta->horizon)))
 		search->can_tell = false;
 }
 
@@ -144,10 +145,10 @@ take_stream(const Search *search, BfPairStream *stream, Pages *pages)
 			break;
 		if (pages->bitmap != NULL)
 			tbm_add_page(pages->bitmap, page);
-		else if (pages->count < pages->limit)
-			pages->numbers[pages->count] = page;
-		else
+		else if (pages->count == pages->limit)
 			return false;
+		else if (pages->numbers != NULL)
+			pages->numbers[pages->count] = page;
 		pages->count++;
 	}
 	return true;
@@ -273,14 +274,14 @@ intersect_bitmaps(Search *search, const List *groups)
 	tbm_free(common);
 }
 
-bool
-bf_search(BfSearch *request, List *groups)
+/* Returns false if the index cannot tell. */
+static bool
+begin_search(Search *search, BfSearch *request, const List *groups)
 {
 	static BfPair no_pairs[1];
-	Search search = {.request = request, .map = request->map, .can_tell = true};
-	Pages pages = {.bitmap = request->bitmap};
 	ListCell *cell;
 
+	*search = (Search){.request = request, .map = request->map, .can_tell = true};
 	foreach(cell, groups)
 	{
 		BfKeyList *group = lfirst(cell);
@@ -288,14 +289,37 @@ bf_search(BfSearch *request, List *groups)
 		Assert(group->count > 0);
 		group->count = sort_distinct(group->hashes, group->count);
 	}
-	bf_read_map_meta(search.map, request->snapshot);
-	check_meta(&search);
-	if (!search.can_tell)
-		return false;
-	read_pending(&search, groups);
-	if (search.pending == NULL)
-		search.pending = no_pairs;
+	bf_read_map_meta(search->map, request->snapshot);
+	check_meta(search);
+	if (search->can_tell)
+		read_pending(search, groups);
+	if (search->pending == NULL)
+		search->pending = no_pairs;
+	return search->can_tell;
+}
 
+int
+bf_count_pages(BfSearch *request, BfKeyList *group, int limit)
+{
+	Pages pages = {.limit = limit};
+	Search search;
+
+	if (group->count == 0)
+		return 0;
+	if (!begin_search(&search, request, list_make1(group)) ||
+		!collect(&search, group, &pages) || !search.can_tell)
+		return -1;
+	return (int) pages.count;
+}
+
+bool
+bf_search(BfSearch *request, List *groups)
+{
+	Pages pages = {.bitmap = request->bitmap};
+	Search search;
+
+	if (!begin_search(&search, request, groups))
+		return false;
 	if (list_length(groups) == 1)
 	{
 		collect(&search, linitial(groups), &pages);

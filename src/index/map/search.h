@@ -12,7 +12,7 @@
 typedef struct BfSearch
 {
 	BfMap *map;
-	Snapshot snapshot;
+	Snapshot snapshot; /* NULL for an estimate */
 	uint64 hash_version;
 	BlockNumber end; /* pages from this one on are left out */
 	TIDBitmap *bitmap;
@@ -25,5 +25,10 @@ typedef struct BfSearch
  * all.
  */
 extern bool bf_search(BfSearch *search, List *groups);
+
+/*
+ * For the planner: about how many pages a group has, or -1 if that is over the limit.
+ */
+extern int bf_count_pages(BfSearch *search, BfKeyList *group, int limit);
 
 #endif

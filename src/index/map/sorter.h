@@ -21,7 +21,8 @@ extern BfSorter *bf_new_sorter(Size memory);
 extern void bf_sort_row(BfSorter *sorter, BlockNumber page, const uint32 *hashes,
 						size_t count);
 
-/* Ends the input.  Also gives the range of the heap pages, and how many pairs at most.
+/*
+ * Ends the input.  Also gives the range of the heap pages, and how many pairs at most.
  */
 extern BfPairStream *bf_sorted_pairs(BfSorter *sorter, BfPageRange *range,
 									 uint64 *count);

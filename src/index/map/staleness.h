@@ -3,8 +3,8 @@
  *		Estimating how much of a map a rebuild would remove.
  *
  * Counts of rows cannot tell, since rows share keys, have many, or are outside a
- *partial index.  So this takes a sample of the runs' pairs, and looks for each on its
- *heap page.
+ * partial index.  So this takes a sample of the runs' pairs, and looks for each on its
+ * heap page.
  */
 #ifndef BF_STALENESS_H
 #define BF_STALENESS_H

@@ -5,10 +5,10 @@
  * The holder of the upkeep lock writes new pages where nothing is listed, edits a draft
  * of the metapage, and commits the draft in one WAL record.  Until then nothing has
  * changed.  There is no list of free pages: a page is free if the metapage does not
- *lead to it.  So an error, a cancel or a crash loses no pair and leaks no space.
+ * lead to it.  So an error, a cancel or a crash loses no pair and leaks no space.
  *
  * Upkeep is no part of a transaction.  It must not read the catalogs or run users'
- *code.
+ * code.
  */
 #ifndef BF_UPKEEP_H
 #define BF_UPKEEP_H

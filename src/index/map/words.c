@@ -16,7 +16,8 @@
 /* The text between checks for a cancel. */
 #define PIECE_BYTES 65536
 
-/* In a server's encoding, every byte of a character outside ASCII has its high bit set.
+/*
+ * In a server's encoding, every byte of a character outside ASCII has its high bit set.
  */
 static inline bool
 is_word_byte(uint8 byte)

@@ -177,22 +177,6 @@ bf_read_table_page(BfTableReader *reader, BlockNumber page, BfRowVisitor visit,
 	MemoryContextSwitchTo(caller);
 }
 
-/* Does nothing for a cancel, which is how others make autovacuum give way. */
-static ErrorData *
-take_error(MemoryContext context)
-{
-	MemoryContext error_context = MemoryContextSwitchTo(context);
-	ErrorData *error = CopyErrorData();
-
-	if (error->sqlerrcode == ERRCODE_QUERY_CANCELED)
-	{
-		MemoryContextSwitchTo(error_context);
-		return NULL;
-	}
-	FlushErrorState();
-	return error;
-}
-
 bool
 bf_try_in_vacuum(const IndexVacuumInfo *vacuum,
 				 void (*work)(const IndexVacuumInfo *vacuum))
@@ -214,9 +198,9 @@ bf_try_in_vacuum(const IndexVacuumInfo *vacuum,
 	}
 	PG_CATCH();
 	{
-		error = take_error(caller);
-		if (error == NULL)
-			PG_RE_THROW();
+		MemoryContextSwitchTo(caller);
+		error = CopyErrorData();
+		FlushErrorState();
 		RollbackAndReleaseCurrentSubTransaction();
 	}
 	PG_END_TRY();
@@ -226,6 +210,13 @@ bf_try_in_vacuum(const IndexVacuumInfo *vacuum,
 
 	if (error == NULL)
 		return true;
+
+	/*
+	 * A cancel is how others make autovacuum give way.  The subtransaction had to end
+	 * first, or the session would be left in it, with VACUUM's locks.
+	 */
+	if (error->sqlerrcode == ERRCODE_QUERY_CANCELED)
+		ReThrowError(error);
 	ereport(
 		WARNING, errcode(error->sqlerrcode),
 		errmsg("could not remove deleted keys from index \"%s\"",

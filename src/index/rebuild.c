@@ -53,6 +53,12 @@ bf_open_table_reader(const IndexVacuumInfo *vacuum)
 	return reader;
 }
 
+BlockNumber
+bf_pages_to_read(const BfTableReader *reader)
+{
+	return reader->pages;
+}
+
 FullTransactionId
 bf_close_table_reader(BfTableReader *reader)
 {

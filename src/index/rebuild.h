@@ -25,6 +25,9 @@ typedef void (*BfRowVisitor)(BlockNumber page, Datum *values, bool *nulls, void 
 
 extern BfTableReader *bf_open_table_reader(const IndexVacuumInfo *vacuum);
 
+/* The table's length when the reader was opened. */
+extern BlockNumber bf_pages_to_read(const BfTableReader *reader);
+
 /* Visits each row that the index covers and that any snapshot may see, now or later. */
 extern void bf_read_table_page(BfTableReader *reader, BlockNumber page,
 							   BfRowVisitor visit, void *state);

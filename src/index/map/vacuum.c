@@ -119,6 +119,24 @@ find_sealed_pages(BfMap *map, uint64 *page_count)
 	return is_named;
 }
 
+/*
+ * A mending that was abandoned has given up the low hashes of the old version, and not
+ * written the high ones of the new.  So rows may be on pages that no run names.
+ */
+static void
+read_rows(BfReplacement *replacement, const IndexVacuumInfo *vacuum)
+{
+	bool reads_all = replacement->map->meta.hash_state != BF_HASHES_UNIFORM;
+	uint64 page_count;
+	uint8 *is_named = find_sealed_pages(replacement->map, &page_count);
+	BfTableReader *table = bf_open_table_reader(vacuum);
+
+	for (BlockNumber page = 0; page < bf_pages_to_read(table); page++)
+		if (reads_all || (page < page_count && is_named[page / 8] >> (page % 8) & 1))
+			bf_read_table_page(table, page, bf_take_row, replacement);
+	replacement->horizon = bf_close_table_reader(table);
+}
+
 static void
 pause_after_step(uint64 pairs_done, uint64 pairs)
 {
@@ -131,18 +149,9 @@ rebuild(BfMap *map, const IndexVacuumInfo *vacuum, uint64 hash_version)
 	BfReplacement replacement = {.map = map,
 								 .sorter = bf_new_sorter(bf_rebuild_memory()),
 								 .after_step = pause_after_step};
-	BfTableReader *table;
-	uint64 page_count;
-	uint8 *is_named;
 
 	seal(map, hash_version);
-	is_named = find_sealed_pages(map, &page_count);
-
-	table = bf_open_table_reader(vacuum);
-	for (uint64 page = 0; page < page_count; page++)
-		if (is_named[page / 8] >> (page % 8) & 1)
-			bf_read_table_page(table, (BlockNumber) page, bf_take_row, &replacement);
-	replacement.horizon = bf_close_table_reader(table);
+	read_rows(&replacement, vacuum);
 
 	/* ALTER TYPE waits for no lock of ours. */
 	if (bf_map_hash_version(map) != hash_version)

@@ -5,7 +5,6 @@
 #include "postgres.h"
 
 #include "index/map/hash_version.h"
-#include "index/map/upkeep.h"
 #include "key/key.h"
 
 #include "catalog/pg_type.h"
@@ -85,27 +84,27 @@ bf_note_hashed_type(BfHashVersion *version, Oid type, Oid collation)
 	note_type(version, type, collation, false);
 }
 
-static bool
-would_mix(const BfMapMeta *meta, uint64 version)
+/* Serializable scans have locked hashes that later inserts will not look for. */
+void
+bf_leave_uniform_state(BfUpkeep *upkeep, BfHashState state)
 {
-	return meta->hash_version != version && meta->hash_state != BF_HASHES_MIXED;
+	Assert(state != BF_HASHES_UNIFORM);
+	upkeep->draft.hash_state = state;
+	bf_commit_upkeep(upkeep);
+	TransferPredicateLocksToHeapRelation(upkeep->map->index);
 }
 
+/* Even with nothing to mark, this waits for whoever is still moving those locks. */
 void
 bf_allow_for_hash_version(BfMap *map, uint64 version)
 {
 	BfUpkeep *upkeep;
 
-	if (likely(!would_mix(&map->meta, version)))
+	if (likely(bf_has_hash_version(&map->meta, version)))
 		return;
 	upkeep = bf_begin_upkeep(map, true);
-	if (would_mix(&upkeep->draft, version))
-	{
-		upkeep->draft.hash_state = BF_HASHES_MIXED;
-		bf_commit_upkeep(upkeep);
-
-		/* Serializable scans have locked hashes that our inserts will not look for. */
-		TransferPredicateLocksToHeapRelation(map->index);
-	}
+	if (upkeep->draft.hash_version != version &&
+		upkeep->draft.hash_state != BF_HASHES_MIXED)
+		bf_leave_uniform_state(upkeep, BF_HASHES_MIXED);
 	bf_end_upkeep(upkeep);
 }

@@ -69,8 +69,7 @@ seal(BfMap *map, uint64 hash_version)
 	if (!bf_has_hash_version(draft, hash_version))
 	{
 		draft->hash_version = hash_version;
-		draft->hash_state = BF_HASHES_MENDING;
-		bf_commit_upkeep(upkeep);
+		bf_leave_uniform_state(upkeep, BF_HASHES_MENDING);
 	}
 	bf_empty_pending(upkeep);
 	for (uint32 place = 0; place < draft->run_count; place++)

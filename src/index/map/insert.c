@@ -55,8 +55,7 @@ drop_known_pairs(BfMap *map, uint64 hash_version, BlockNumber page, BfKeyList *k
 
 /* After the pairs are in: either a scan finds them, or we find its lock. */
 static void
-find_conflicts(const BfMap *map, uint64 hash_version, Relation table,
-			   const BfKeyList *keys)
+find_conflicts(const BfMap *map, Relation table, const BfKeyList *keys)
 {
 	for (size_t i = 0; i < keys->count; i++)
 		CheckForSerializableConflictIn(map->index, NULL,
@@ -64,9 +63,8 @@ find_conflicts(const BfMap *map, uint64 hash_version, Relation table,
 	if (keys->count == 0)
 		CheckForSerializableConflictIn(map->index, NULL, InvalidBlockNumber);
 
-	/* Marking the index as mixed has moved the locks to the table. */
-	if (keys->count > 0 && !bf_has_hash_version(&map->meta, hash_version))
-		CheckForSerializableConflictIn(table, NULL, InvalidBlockNumber);
+	/* A change of the hash version, seen by us or not, moves the locks to the table. */
+	CheckForSerializableConflictIn(table, NULL, InvalidBlockNumber);
 }
 
 bool
@@ -88,7 +86,7 @@ bf_map_insert(Relation index, Datum *values, bool *nulls, ItemPointer row,
 		drop_known_pairs(map, inserter->hash_version, page, &keys);
 	bf_add_to_list(map, inserter->hash_version, page, keys.hashes, keys.count);
 	if (IsolationIsSerializable())
-		find_conflicts(map, inserter->hash_version, table, &keys);
+		find_conflicts(map, table, &keys);
 	MemoryContextSwitchTo(caller);
 	MemoryContextReset(inserter->scratch);
 	return false;

@@ -18,6 +18,8 @@
 #include "storage/procarray.h"
 #include "utils/memutils.h"
 #include "utils/resowner.h"
+#include "utils/snapmgr.h"
+#include "utils/syscache.h"
 
 struct BfTableReader
 {
@@ -86,6 +88,30 @@ bf_predates_horizon(Snapshot snapshot, FullTransactionId horizon)
 {
 	return snapshot->takenDuringRecovery && FullTransactionIdIsValid(horizon) &&
 		   FullTransactionIdPrecedesOrEquals(widen(snapshot->xmin), horizon);
+}
+
+static bool
+is_newer_than(HeapTuple row, Snapshot snapshot)
+{
+	return XidInMVCCSnapshot(HeapTupleHeaderGetXmin(row->t_data), snapshot);
+}
+
+/* A concurrent build ends by writing to pg_index, and any other to pg_class. */
+bool
+bf_predates_build(Snapshot snapshot, Relation index)
+{
+	HeapTuple class;
+	bool predates;
+
+	if (!snapshot->takenDuringRecovery)
+		return false;
+	class = SearchSysCache1(RELOID, ObjectIdGetDatum(RelationGetRelid(index)));
+	if (!HeapTupleIsValid(class))
+		elog(ERROR, "cache lookup failed for relation %u", RelationGetRelid(index));
+	predates =
+		is_newer_than(class, snapshot) || is_newer_than(index->rd_indextuple, snapshot);
+	ReleaseSysCache(class);
+	return predates;
 }
 
 static HeapTupleData

@@ -41,6 +41,9 @@ extern FullTransactionId bf_close_table_reader(BfTableReader *reader);
  */
 extern bool bf_predates_horizon(Snapshot snapshot, FullTransactionId horizon);
 
+/* The same for the rows that CREATE INDEX or REINDEX left out. */
+extern bool bf_predates_build(Snapshot snapshot, Relation index);
+
 /*
  * Runs part of a VACUUM in a memory context of its own.  An error other than a cancel
  * becomes a warning and a result of false, so that the table still gets frozen.  Where

@@ -6,6 +6,7 @@
 
 #include "index/map/method.h"
 #include "index/map/search.h"
+#include "index/rebuild.h"
 #include "pg/compat.h"
 
 #include "access/relscan.h"
@@ -106,7 +107,7 @@ find_pages(IndexScanDesc scan, TIDBitmap *bitmap)
 	search.hash_version = bf_map_hash_version(search.map);
 	for (int i = 0; i < scan->numberOfKeys; i++)
 		groups = bf_add_groups(search.map, groups, &scan->keyData[i]);
-	if (groups == NIL)
+	if (groups == NIL || bf_predates_build(search.snapshot, scan->indexRelation))
 		return add_all_pages(scan, bitmap);
 	if (has_empty_group(groups))
 		return 0;

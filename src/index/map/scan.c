@@ -69,8 +69,7 @@ add_all_pages(IndexScanDesc scan, TIDBitmap *bitmap)
 
 /*
  * A row that matches has a hash of every group, so locks on one group are enough.  They
- * come before the search: an insert that we miss then finds them.  Only at this level
- * would the server try to read a page that VACUUM has cut off the table.
+ * come before the search: an insert that we miss then finds them.
  */
 static void
 prepare_serializable(BfSearch *search, const BfKeyList *group)
@@ -81,7 +80,6 @@ prepare_serializable(BfSearch *search, const BfKeyList *group)
 		PredicateLockPage(search->map->index, bf_map_lock_page(group->hashes[i]),
 						  search->snapshot);
 	}
-	search->end = table_pages(search->map->index);
 }
 
 static bool
@@ -100,7 +98,6 @@ find_pages(IndexScanDesc scan, TIDBitmap *bitmap)
 {
 	BfSearch search = {.map = bf_get_map(scan->indexRelation),
 					   .snapshot = scan->xs_snapshot,
-					   .end = InvalidBlockNumber,
 					   .bitmap = bitmap};
 	List *groups = NIL;
 
@@ -113,6 +110,9 @@ find_pages(IndexScanDesc scan, TIDBitmap *bitmap)
 		return 0;
 	if (IsolationIsSerializable())
 		prepare_serializable(&search, linitial(groups));
+
+	/* The server would prefetch, or even read, a page that VACUUM has cut off. */
+	search.end = table_pages(scan->indexRelation);
 	return bf_search(&search, groups) ? search.pages_found
 									  : add_all_pages(scan, bitmap);
 }

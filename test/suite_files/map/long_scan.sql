@@ -11,7 +11,8 @@ BEGIN;
 INSERT INTO lasting VALUES (100000, 0);
 PREPARE TRANSACTION 'lasting';
 
--- A few of the keys share a hash.
+-- A few of the keys share a hash.  A rebuild leaves each hash once.
+CALL add_dead_rows('lasting', 12);
 VACUUM lasting;
 CREATE TABLE hashes AS SELECT entries FROM bloom_map_info('lasting_keys');
 

@@ -18,6 +18,8 @@
 #include "storage/procarray.h"
 #include "utils/memutils.h"
 #include "utils/resowner.h"
+#include "utils/snapmgr.h"
+#include "utils/syscache.h"
 
 struct BfTableReader
 {
@@ -53,6 +55,12 @@ bf_open_table_reader(const IndexVacuumInfo *vacuum)
 	return reader;
 }
 
+BlockNumber
+bf_pages_to_read(const BfTableReader *reader)
+{
+	return reader->pages;
+}
+
 FullTransactionId
 bf_close_table_reader(BfTableReader *reader)
 {
@@ -80,6 +88,30 @@ bf_predates_horizon(Snapshot snapshot, FullTransactionId horizon)
 {
 	return snapshot->takenDuringRecovery && FullTransactionIdIsValid(horizon) &&
 		   FullTransactionIdPrecedesOrEquals(widen(snapshot->xmin), horizon);
+}
+
+static bool
+is_newer_than(HeapTuple row, Snapshot snapshot)
+{
+	return XidInMVCCSnapshot(HeapTupleHeaderGetXmin(row->t_data), snapshot);
+}
+
+/* A concurrent build ends by writing to pg_index, and any other to pg_class. */
+bool
+bf_predates_build(Snapshot snapshot, Relation index)
+{
+	HeapTuple class;
+	bool predates;
+
+	if (!snapshot->takenDuringRecovery)
+		return false;
+	class = SearchSysCache1(RELOID, ObjectIdGetDatum(RelationGetRelid(index)));
+	if (!HeapTupleIsValid(class))
+		elog(ERROR, "cache lookup failed for relation %u", RelationGetRelid(index));
+	predates =
+		is_newer_than(class, snapshot) || is_newer_than(index->rd_indextuple, snapshot);
+	ReleaseSysCache(class);
+	return predates;
 }
 
 static HeapTupleData
@@ -177,22 +209,6 @@ bf_read_table_page(BfTableReader *reader, BlockNumber page, BfRowVisitor visit,
 	MemoryContextSwitchTo(caller);
 }
 
-/* Does nothing for a cancel, which is how others make autovacuum give way. */
-static ErrorData *
-take_error(MemoryContext context)
-{
-	MemoryContext error_context = MemoryContextSwitchTo(context);
-	ErrorData *error = CopyErrorData();
-
-	if (error->sqlerrcode == ERRCODE_QUERY_CANCELED)
-	{
-		MemoryContextSwitchTo(error_context);
-		return NULL;
-	}
-	FlushErrorState();
-	return error;
-}
-
 bool
 bf_try_in_vacuum(const IndexVacuumInfo *vacuum,
 				 void (*work)(const IndexVacuumInfo *vacuum))
@@ -214,9 +230,9 @@ bf_try_in_vacuum(const IndexVacuumInfo *vacuum,
 	}
 	PG_CATCH();
 	{
-		error = take_error(caller);
-		if (error == NULL)
-			PG_RE_THROW();
+		MemoryContextSwitchTo(caller);
+		error = CopyErrorData();
+		FlushErrorState();
 		RollbackAndReleaseCurrentSubTransaction();
 	}
 	PG_END_TRY();
@@ -226,6 +242,13 @@ bf_try_in_vacuum(const IndexVacuumInfo *vacuum,
 
 	if (error == NULL)
 		return true;
+
+	/*
+	 * A cancel is how others make autovacuum give way.  The subtransaction had to end
+	 * first, or the session would be left in it, with VACUUM's locks.
+	 */
+	if (error->sqlerrcode == ERRCODE_QUERY_CANCELED)
+		ReThrowError(error);
 	ereport(
 		WARNING, errcode(error->sqlerrcode),
 		errmsg("could not remove deleted keys from index \"%s\"",

@@ -25,6 +25,9 @@ typedef void (*BfRowVisitor)(BlockNumber page, Datum *values, bool *nulls, void 
 
 extern BfTableReader *bf_open_table_reader(const IndexVacuumInfo *vacuum);
 
+/* The table's length when the reader was opened. */
+extern BlockNumber bf_pages_to_read(const BfTableReader *reader);
+
 /* Visits each row that the index covers and that any snapshot may see, now or later. */
 extern void bf_read_table_page(BfTableReader *reader, BlockNumber page,
 							   BfRowVisitor visit, void *state);
@@ -37,6 +40,9 @@ extern FullTransactionId bf_close_table_reader(BfTableReader *reader);
  * can, since nothing tells the standby to cancel it.
  */
 extern bool bf_predates_horizon(Snapshot snapshot, FullTransactionId horizon);
+
+/* The same for the rows that CREATE INDEX or REINDEX left out. */
+extern bool bf_predates_build(Snapshot snapshot, Relation index);
 
 /*
  * Runs part of a VACUUM in a memory context of its own.  An error other than a cancel

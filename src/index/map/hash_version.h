@@ -13,7 +13,7 @@
 #ifndef BF_HASH_VERSION_H
 #define BF_HASH_VERSION_H
 
-#include "index/map/map.h"
+#include "index/map/upkeep.h"
 
 typedef struct BfHashVersion
 {
@@ -23,6 +23,9 @@ typedef struct BfHashVersion
 
 /* Adds a column's type to the version, or raises an error if it cannot be hashed. */
 extern void bf_note_hashed_type(BfHashVersion *version, Oid type, Oid collation);
+
+/* Commits the draft with this state, and moves predicate locks to the table. */
+extern void bf_leave_uniform_state(BfUpkeep *upkeep, BfHashState state);
 
 /* Before an insert.  The map's copy of the metapage must be fresh, and stays so. */
 extern void bf_allow_for_hash_version(BfMap *map, uint64 version);

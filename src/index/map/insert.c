@@ -63,7 +63,7 @@ find_conflicts(const BfMap *map, Relation table, const BfKeyList *keys)
 	if (keys->count == 0)
 		CheckForSerializableConflictIn(map->index, NULL, InvalidBlockNumber);
 
-	/* A change of the hash version moves the locks to the table. */
+	/* A change of the hash version, seen by us or not, moves the locks to the table. */
 	CheckForSerializableConflictIn(table, NULL, InvalidBlockNumber);
 }
 

@@ -66,12 +66,12 @@ share_for_constant(Outlook *outlook, int column, Oid operator, const Const * ope
 		.sk_argument = operand->constvalue};
 	List *groups = bf_add_groups(outlook->search.map, NIL, &key);
 	double share = 1;
+	ListCell *cell;
 
 	outlook->narrows |= groups != NIL;
-	for (int i = 0; i < list_length(groups) && share * outlook->table_pages > 1; i++)
+	foreach(cell, groups)
 	{
-		int pages =
-			bf_count_pages(&outlook->search, list_nth(groups, i), MOST_COUNTED_PAGES);
+		int pages = bf_count_pages(&outlook->search, lfirst(cell), MOST_COUNTED_PAGES);
 		double of_group =
 			pages >= 0
 				? pages / outlook->table_pages
@@ -79,6 +79,8 @@ share_for_constant(Outlook *outlook, int column, Oid operator, const Const * ope
 					  share_of_pages(outlook, pow(rows, 1.0 / list_length(groups))));
 
 		share *= Min(of_group, 1);
+		if (share * outlook->table_pages <= 1)
+			break;
 	}
 	return share;
 }

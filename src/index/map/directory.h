@@ -32,14 +32,14 @@ typedef struct BfNode
 extern BfNode *bf_new_node(MemoryContext context, uint32 room);
 
 /* Each is NULL if the read is outdated.  A single leaf gets a root in memory only. */
-extern const BfNode *bf_get_root(BfMap *map, int run);
-extern const BfNode *bf_get_leaf(BfMap *map, int run, uint32 leaf);
+extern const BfNode *bf_get_root(BfMap *map, int place);
+extern const BfNode *bf_get_leaf(BfMap *map, int place, uint32 leaf);
 
 /* The run's page that would hold the pair, if that is not below the run's `low`. */
-extern uint32 bf_find_run_page(BfMap *map, int run, BfPair pair);
+extern uint32 bf_find_run_page(BfMap *map, int place, BfPair pair);
 
 /* The first pair of a run's page, or BF_NO_PAIR past the last. */
-extern BfPair bf_run_page_start(BfMap *map, int run, uint32 page);
+extern BfPair bf_run_page_start(BfMap *map, int place, uint32 page);
 
 /*
  * Fills in the body of a directory page that has its owner.  Returns the body's size.

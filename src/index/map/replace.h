@@ -21,8 +21,7 @@ typedef struct BfReplacement
 } BfReplacement;
 
 /* A BfRowVisitor whose state is a BfReplacement. */
-extern void bf_take_row(BlockNumber page, Datum *values, bool *nulls,
-						void *replacement);
+extern void bf_take_row(BlockNumber page, Datum *values, bool *nulls, void *state);
 
 /* Also ends the sorter. */
 extern void bf_replace_sealed_runs(const BfReplacement *replacement);

@@ -26,11 +26,11 @@ typedef struct BfRunReader
 } BfRunReader;
 
 /* Gives the run's pairs from this one on, up to the last of this hash. */
-extern BfPairStream *bf_read_run(BfRunReader *reader, BfMap *map, int run, BfPair from,
-								 uint32 last_hash);
+extern BfPairStream *bf_read_run(BfRunReader *reader, BfMap *map, int place,
+								 BfPair from, uint32 last_hash);
 
 /* Starts to bring what a look-up of this hash will read into the processor's cache. */
-extern void bf_prefetch_in_run(BfMap *map, int run, uint32 hash);
+extern void bf_prefetch_in_run(BfMap *map, int place, uint32 hash);
 
 /* In how many runs the pair is. */
 extern int bf_count_in_runs(BfMap *map, BfPair pair);

@@ -51,8 +51,9 @@ copy_entries(const BfMap *map, const BfNode *from, uint32 count)
 
 	if (count > 0 && from == NULL)
 		bf_damaged_page(map->index, map->outdated);
-	for (uint32 i = 0; i < count; i++)
-		append_entry(node, from->firsts[i], from->blocks[i]);
+	else
+		for (uint32 i = 0; i < count; i++)
+			append_entry(node, from->firsts[i], from->blocks[i]);
 	return node;
 }
 

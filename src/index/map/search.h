@@ -24,11 +24,11 @@ typedef struct BfSearch
  * the index cannot tell for this snapshot and version, and the caller must add them
  * all.
  */
-extern bool bf_search(BfSearch *search, List *groups);
+extern bool bf_search(BfSearch *request, List *groups);
 
 /*
  * For the planner: about how many pages a group has, or -1 if that is over the limit.
  */
-extern int bf_count_pages(BfSearch *search, BfKeyList *group, int limit);
+extern int bf_count_pages(BfSearch *request, BfKeyList *group, int limit);
 
 #endif

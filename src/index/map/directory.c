@@ -145,23 +145,23 @@ find_entry(const BfNode *node, BfPair pair)
 }
 
 uint32
-bf_find_run_page(BfMap *map, int run, BfPair pair)
+bf_find_run_page(BfMap *map, int place, BfPair pair)
 {
 	uint32 leaf;
 
-	Assert(pair >= map->meta.runs[run].low && pair != BF_NO_PAIR);
-	leaf = find_entry(bf_get_root(map, run), pair);
-	return leaf * BF_NODE_ENTRIES + find_entry(bf_get_leaf(map, run, leaf), pair);
+	Assert(pair >= map->meta.runs[place].low && pair != BF_NO_PAIR);
+	leaf = find_entry(bf_get_root(map, place), pair);
+	return leaf * BF_NODE_ENTRIES + find_entry(bf_get_leaf(map, place, leaf), pair);
 }
 
 BfPair
-bf_run_page_start(BfMap *map, int run, uint32 page)
+bf_run_page_start(BfMap *map, int place, uint32 page)
 {
 	const BfNode *leaf;
 
-	if (page >= map->meta.runs[run].page_count)
+	if (page >= map->meta.runs[place].page_count)
 		return BF_NO_PAIR;
-	leaf = bf_get_leaf(map, run, page / BF_NODE_ENTRIES);
+	leaf = bf_get_leaf(map, place, page / BF_NODE_ENTRIES);
 	return leaf != NULL ? leaf->firsts[page % BF_NODE_ENTRIES] : BF_NO_PAIR;
 }
 

@@ -12,6 +12,7 @@
 
 /* The core's invariants are checked if it is compiled with -DBF_ASSERTIONS. */
 #ifdef BF_ASSERTIONS
+#undef NDEBUG /* which some servers' flags define */
 #include <assert.h>
 #define BF_ASSERT(condition) assert(condition)
 #else

@@ -11,10 +11,10 @@
 #define PAGE_BYTES 8000
 
 static const uint64_t run_digests[SHAPES] = {
-	UINT64_C(0x4085914655a4d012), UINT64_C(0x375da7a8149d544a),
-	UINT64_C(0xec0e95ac6dafbd43), UINT64_C(0xb04bf5432cdc12fb),
-	UINT64_C(0x92644edc230d78b6), UINT64_C(0xb1a8505f3e7ab35e),
-	UINT64_C(0x478ca796f3819fe4)};
+	UINT64_C(0x2acf45fdde74e17d), UINT64_C(0x375da7a8149d544a),
+	UINT64_C(0x6f5d02405fb9dd0e), UINT64_C(0xb04bf5432cdc12fb),
+	UINT64_C(0xe2bdb7426d661e7d), UINT64_C(0xb1a8505f3e7ab35e),
+	UINT64_C(0xd5a6e7b7bc92c398)};
 
 /*
  * Worked out from segment.h.  The range has 8 pages, so a first page takes 3 bits.  In

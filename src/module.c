@@ -8,10 +8,13 @@
 #include "postgres.h"
 
 #include "core/kernels/kernel.h"
+#include "pg/compat.h"
+#include "plan/batch/scan.h"
 #include "plan/gate/gate.h"
-#include "type/probe/lookahead.h"
+#include "plan/join/rewrite.h"
 
 #include "utils/builtins.h"
+#include "utils/guc.h"
 
 PG_MODULE_MAGIC;
 
@@ -19,8 +22,10 @@ void
 _PG_init(void)
 {
 	bf_choose_kernel();
-	bf_lookahead_install();
+	bf_install_batch_scan();
 	bf_install_gate();
+	bf_install_join_filters();
+	MarkGUCPrefixReserved("bloomfilter");
 }
 
 BF_SQL_FUNCTION(bf_sql_kernel);

@@ -12,6 +12,13 @@ CREATE FUNCTION bloom_probe_support(internal) RETURNS internal
 COMMENT ON FUNCTION bloom_probe_support(internal)
     IS 'planner support for probes';
 
+CREATE FUNCTION bloom_probe_sel(internal, oid, internal, integer)
+    RETURNS double precision
+    AS 'MODULE_PATHNAME', 'bf_sql_probe_sel' LANGUAGE c
+    STABLE STRICT PARALLEL SAFE;
+COMMENT ON FUNCTION bloom_probe_sel(internal, oid, internal, integer)
+    IS 'restriction selectivity of probes';
+
 CREATE FUNCTION bloom_probe_joinsel(internal, oid, internal, smallint, internal)
     RETURNS double precision
     AS 'MODULE_PATHNAME', 'bf_sql_probe_joinsel' LANGUAGE c
@@ -54,13 +61,13 @@ COMMENT ON FUNCTION bloom_might_contain_all(bloom, anycompatiblearray)
 
 CREATE OPERATOR @> (
     LEFTARG = bloom, RIGHTARG = anycompatible, FUNCTION = bloom_might_contain,
-    COMMUTATOR = <@, RESTRICT = positionsel, JOIN = bloom_probe_joinsel
+    COMMUTATOR = <@, RESTRICT = bloom_probe_sel, JOIN = bloom_probe_joinsel
 );
 COMMENT ON OPERATOR @> (bloom, anycompatible) IS 'might contain';
 
 CREATE OPERATOR <@ (
     LEFTARG = anycompatible, RIGHTARG = bloom, FUNCTION = bloom_might_be_in,
-    COMMUTATOR = @>, RESTRICT = positionsel, JOIN = bloom_probe_joinsel
+    COMMUTATOR = @>, RESTRICT = bloom_probe_sel, JOIN = bloom_probe_joinsel
 );
 COMMENT ON OPERATOR <@ (anycompatible, bloom) IS 'might be in';
 

@@ -75,6 +75,21 @@ bf_key_reader(const uint8 *codes, Oid type, Oid collation, BfKeyUse use)
 							 native_reader(&native, codes, base_type, collation, use));
 }
 
+bool
+bf_key_surely_fits(const BfKeyType *key_type, Oid type, Oid collation)
+{
+	BfKeyType own = {0};
+	BfKeyPart part;
+
+	if (bf_try_describe_key(&own, type, collation, (NullableDatum){.isnull = true},
+							&part) != BF_NO_FAULT)
+		return false;
+	if (key_type->length == 0 || bf_key_type_equal(&own, key_type))
+		return true;
+	return key_type->codes[0] == BF_KEY_ENCODED && bf_key_type_is_known(key_type) &&
+		   bf_described_code(key_type->codes) == own.codes[0] && part.type != BPCHAROID;
+}
+
 void
 bf_describe_named_type(BfKeyType *key_type, Oid type)
 {

@@ -145,6 +145,12 @@ bf_read_hash(BfKeyReader *reader, Datum key)
 	return reader->wide_hash(reader, key);
 }
 
+/*
+ * Whether bf_key_reader() is sure to take this SQL type for the described keys.  It may
+ * take others too.
+ */
+extern bool bf_key_surely_fits(const BfKeyType *key_type, Oid type, Oid collation);
+
 /* A row's hash starts as its number of fields, and takes each field in turn. */
 static inline uint64
 bf_hash_field(uint64 row_hash, BfKeyReader *reader, Datum field, bool isnull)
@@ -252,6 +258,41 @@ static inline bool
 bf_key_array_has_null(const BfKeyArray *keys)
 {
 	return array_contains_nulls(keys->array);
+}
+
+/*
+ * Hashing values so that those which an operator calls equal hash equally.
+ *
+ * These hashes are for maps and join filters, which never leave their server.  So they
+ * can use the hash function that the server has for the operator, and take any type.
+ * The commonest types are hashed here instead.  That is faster, and the server's hash
+ * of a bigint folds its halves together, so that ids with a structure would collide.
+ */
+
+typedef struct BfValueHasher BfValueHasher;
+
+/* May leave garbage in the current memory context.  The caller mixes the result. */
+typedef uint64 (*BfValueHash)(BfValueHasher *hasher, Datum value);
+
+struct BfValueHasher
+{
+	BfValueHash hash;
+	int scheme; /* hashers of one scheme agree across types */
+	Oid collation;
+	FmgrInfo function;
+};
+
+/* For the values of an equality's left side.  Returns false if it has no hash. */
+extern bool bf_init_value_hasher(BfValueHasher *hasher, Oid equality, Oid collation);
+
+/* For the right side of an equality.  Returns false if no hash would agree. */
+extern bool bf_init_matching_hasher(BfValueHasher *hasher, const BfValueHasher *left,
+									Oid equality);
+
+static inline uint64
+bf_hash_value(BfValueHasher *hasher, Datum value)
+{
+	return hasher->hash(hasher, value);
 }
 
 #endif

@@ -36,13 +36,19 @@ extern PGDLLEXPORT void _PG_init(void);
 #endif
 
 #if PG_VERSION_NUM >= 180000
-#define BF_EXECUTOR_RUN_PARAMETERS                                                     \
-	QueryDesc *query, ScanDirection direction, uint64 count
-#define BF_EXECUTOR_RUN_ARGUMENTS query, direction, count
+#include "commands/explain_format.h"
+#include "commands/explain_state.h"
+#endif
+
+/* The joins that are a left, anti or semi join with the sides exchanged. */
+#if PG_VERSION_NUM >= 180000
+#define BF_IS_RIGHT_JOIN(type)                                                         \
+	((type) == JOIN_RIGHT || (type) == JOIN_RIGHT_ANTI || (type) == JOIN_RIGHT_SEMI)
+#elif PG_VERSION_NUM >= 160000
+#define BF_IS_RIGHT_JOIN(type) ((type) == JOIN_RIGHT || (type) == JOIN_RIGHT_ANTI)
 #else
-#define BF_EXECUTOR_RUN_PARAMETERS                                                     \
-	QueryDesc *query, ScanDirection direction, uint64 count, bool once
-#define BF_EXECUTOR_RUN_ARGUMENTS query, direction, count, once
+#define BF_IS_RIGHT_JOIN(type) ((type) == JOIN_RIGHT)
+#define PHJ_BUILD_HASH_INNER PHJ_BUILD_HASHING_INNER
 #endif
 
 #if PG_VERSION_NUM >= 170000

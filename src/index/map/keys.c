@@ -7,7 +7,7 @@
 #include "core/hash.h"
 #include "index/map/hash_version.h"
 #include "index/map/jsonb_keys.h"
-#include "index/map/value_hash.h"
+#include "key/key.h"
 
 #include "catalog/pg_type.h"
 #include "miscadmin.h"

@@ -213,7 +213,6 @@ bf_install_gate(void)
 		"bloomfilter.enable_skipping",
 		"Lets queries skip tables whose bloomfilter index lacks the key.", NULL,
 		&bf_enable_skipping, true, PGC_USERSET, GUC_EXPLAIN, NULL, NULL, NULL);
-	MarkGUCPrefixReserved("bloomfilter");
 	previous_hook = set_rel_pathlist_hook;
 	set_rel_pathlist_hook = consider_table;
 }

@@ -133,6 +133,36 @@ must_stay_as_written(const PlannerInfo *root, Oid filter_type)
 	return must;
 }
 
+/* The expression of a subquery that has nothing else, or NULL. */
+static Node *
+bare_value(const PlannerInfo *root, const SubPlan *subplan)
+{
+	const Plan *plan = list_nth(root->glob->subplans, subplan->plan_id - 1);
+
+	if (subplan->subLinkType != EXPR_SUBLINK || !IsA(plan, Result) ||
+		plan->lefttree != NULL || plan->qual != NIL ||
+		((const Result *) plan)->resconstantqual != NULL)
+		return NULL;
+	return (Node *) linitial_node(TargetEntry, plan->targetlist)->expr;
+}
+
+Node *
+bf_as_written(const PlannerInfo *root, Node *argument)
+{
+	const Param *parameter = (const Param *) argument;
+	ListCell *cell;
+
+	if (!IsA(argument, Param) || parameter->paramkind != PARAM_EXEC)
+		return argument;
+	for (; root != NULL; root = root->parent_root)
+		foreach(cell, root->init_plans)
+			if (list_member_int(lfirst_node(SubPlan, cell)->setParam,
+								parameter->paramid) &&
+				bare_value(root, lfirst(cell)) != NULL)
+				return bare_value(root, lfirst(cell));
+	return argument;
+}
+
 /* Equal expressions must stay equal, as in GROUP BY, so they share one parameter. */
 static Node *
 planned_before(const PlannerInfo *root, Node *value)
@@ -142,13 +172,9 @@ planned_before(const PlannerInfo *root, Node *value)
 	foreach(cell, root->init_plans)
 	{
 		const SubPlan *subplan = lfirst(cell);
-		const Plan *plan = list_nth(root->glob->subplans, subplan->plan_id - 1);
 		Param *parameter;
 
-		if (subplan->subLinkType != EXPR_SUBLINK || !IsA(plan, Result) ||
-			plan->lefttree != NULL || plan->qual != NIL ||
-			((const Result *) plan)->resconstantqual != NULL ||
-			!equal(linitial_node(TargetEntry, plan->targetlist)->expr, value))
+		if (!equal(bare_value(root, subplan), value))
 			continue;
 		parameter = makeNode(Param);
 		parameter->paramkind = PARAM_EXEC;

@@ -15,4 +15,7 @@
 /* The call with such arguments of this type replaced, or NULL if it has none. */
 extern Node *bf_evaluate_once(const SupportRequestSimplify *request, Oid filter_type);
 
+/* The expression that such a subquery stands for.  Any other argument is returned. */
+extern Node *bf_as_written(const struct PlannerInfo *root, Node *argument);
+
 #endif

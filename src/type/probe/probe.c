@@ -7,7 +7,6 @@
 #include "postgres.h"
 
 #include "key/key.h"
-#include "type/probe/lookahead.h"
 #include "type/probe/prober.h"
 
 #include "utils/float.h"
@@ -17,7 +16,6 @@ typedef struct ProbeSite
 {
 	BfProber prober;
 	BfArrayArgument argument;
-	BfLookahead ahead[BF_READY_FILTERS]; /* one for each of the prober's filters */
 } ProbeSite;
 
 static ProbeSite *
@@ -36,16 +34,6 @@ get_site(FunctionCallInfo fcinfo, int key_position, bool is_array)
 	return site;
 }
 
-/* Brings the blocks of the keys to come into the processor's cache. */
-static inline void
-warm_filter(ProbeSite *site, const FmgrInfo *call, int key_position)
-{
-	const BfReadyFilter *ready = site->prober.selected;
-
-	bf_look_ahead(&site->ahead[ready->number], call, key_position, ready->reader,
-				  ready->cache.filter);
-}
-
 /*
  * Selects the filter for one key of a scan.  The two are arguments 0 and 1, in any
  * order.
@@ -57,8 +45,6 @@ select_for_key(FunctionCallInfo fcinfo, int key_position)
 
 	bf_prober_select(&site->prober, PG_GETARG_DATUM(1 - key_position), 1,
 					 PG_GETARG_DATUM(key_position));
-	if (site->prober.selected->is_large)
-		warm_filter(site, fcinfo->flinfo, key_position);
 	return &site->prober;
 }
 
@@ -87,8 +73,6 @@ probe(FunctionCallInfo fcinfo, int filter_position, int key_position)
 	if (unlikely(site == NULL ||
 				 !bf_prober_holds(&site->prober, PG_GETARG_DATUM(filter_position))))
 		PG_RETURN_BOOL(probe_other_filter(fcinfo, key_position));
-	if (site->prober.selected->is_large)
-		warm_filter(site, fcinfo->flinfo, key_position);
 	PG_RETURN_BOOL(bf_prober_probe_held(&site->prober, PG_GETARG_DATUM(key_position)));
 }
 

@@ -8,9 +8,7 @@
 #include "type/probe/prober.h"
 
 #include "miscadmin.h"
-
-/* A smaller filter stays in the processor's cache during a scan. */
-#define LARGE_FILTER_BYTES ((size_t) 1024 * 1024)
+#include "utils/lsyscache.h"
 
 /* A filter that was not selected in so many turns gives its place to another. */
 #define STALE_TURNS 256
@@ -18,11 +16,10 @@
 static BfReadyFilter *
 add_place(BfProber *prober)
 {
-	BfReadyFilter *ready = &prober->ready[prober->ready_count];
+	BfReadyFilter *ready = &prober->ready[prober->ready_count++];
 
-	Assert(prober->ready_count < BF_READY_FILTERS);
+	Assert(prober->ready_count <= BF_READY_FILTERS);
 	bf_cache_init(&ready->cache, prober->key.context);
-	ready->number = prober->ready_count++;
 	return ready;
 }
 
@@ -63,11 +60,13 @@ place_to_take(BfProber *prober)
 	return &prober->ready[BF_READY_FILTERS - 1];
 }
 
+/* The filter has no reader yet, unless it was ready. */
 static BfReadyFilter *
-make_ready(BfProber *prober, Datum filter, int keys, Datum any_key)
+open_filter(BfProber *prober, Datum filter, int keys)
 {
 	BfReadyFilter *ready;
 
+	Assert(keys > 0);
 	for (int i = 0; i < prober->ready_count; i++)
 		if (bf_ready_filter_is(&prober->ready[i], filter))
 			return &prober->ready[i];
@@ -75,26 +74,57 @@ make_ready(BfProber *prober, Datum filter, int keys, Datum any_key)
 	ready = place_to_take(prober);
 	ready->reader = NULL;
 	bf_cache_select(&ready->cache, filter, keys);
-	ready->is_large = !ready->cache.in_slices &&
-					  bf_image_size(ready->cache.filter) > LARGE_FILTER_BYTES;
-	ready->reader =
-		bf_bind_key(&prober->key, &ready->cache.filter->key_type, any_key)->reader;
-	Assert(bf_reader_width(ready->reader) == ready->cache.filter->kind->width);
 	return ready;
+}
+
+static void
+select_opened(BfProber *prober, BfReadyFilter *ready, Datum any_key)
+{
+	if (ready->reader == NULL)
+		ready->reader =
+			bf_bind_key(&prober->key, &ready->cache.filter->key_type, any_key)->reader;
+	Assert(bf_reader_width(ready->reader) == ready->cache.filter->kind->width);
+	ready->last_turn = ++prober->turn;
+	prober->selected = ready;
 }
 
 void
 bf_prober_select(BfProber *prober, Datum filter, int keys, Datum any_key)
 {
-	Assert(keys > 0);
-	prober->selected = make_ready(prober, filter, keys, any_key);
-	prober->selected->last_turn = ++prober->turn;
+	select_opened(prober, open_filter(prober, filter, keys), any_key);
+}
+
+bool
+bf_prober_select_safely(BfProber *prober, Datum filter, int keys)
+{
+	BfReadyFilter *ready;
+
+	/* Binding a row would need a value, and its reader may fail in any case. */
+	if (prober->key.bound == NIL && type_is_rowtype(prober->key.type))
+		return false;
+	ready = open_filter(prober, filter, keys);
+	if (ready->reader == NULL &&
+		!bf_key_surely_fits(&ready->cache.filter->key_type, prober->key.type,
+							prober->key.collation))
+		return false;
+	select_opened(prober, ready, (Datum) 0);
+	return ready->reader->never_fails;
 }
 
 void
 bf_prober_probe_hashes(BfProber *prober, BfHashes hashes, uint8_t *found)
 {
 	bf_cache_probe(&prober->selected->cache, hashes, found);
+}
+
+void
+bf_prober_probe_again(BfProber *prober, Datum filter, BfHashes hashes, uint8_t *found)
+{
+	BfProbeCache *cache = &prober->selected->cache;
+
+	if (!bf_cache_holds(cache, filter))
+		bf_cache_select(cache, filter, (int) hashes.count);
+	bf_cache_probe(cache, hashes, found);
 }
 
 void

@@ -31,8 +31,6 @@ typedef struct BfReadyFilter
 {
 	BfProbeCache cache;
 	BfKeyReader *reader; /* NULL until a filter has been selected without an error */
-	bool is_large; /* it is in memory, but will not stay in the processor's cache */
-	int number;    /* its place in the prober */
 	uint64 last_turn;
 } BfReadyFilter;
 
@@ -57,6 +55,12 @@ extern void bf_prober_init(BfProber *prober, Oid key_type, Oid collation,
 extern void bf_prober_select(BfProber *prober, Datum filter, int keys, Datum any_key);
 
 /*
+ * For a caller that the query did not ask for a probe, and that must raise no error.
+ * Returns false if the filter might not take the prober's type, or some key of it.
+ */
+extern bool bf_prober_select_safely(BfProber *prober, Datum filter, int keys);
+
+/*
  * Sets found[i] to 0 or 1 for each of any number of keys.  Hashing them may leave
  * garbage in the current memory context.
  */
@@ -65,6 +69,13 @@ extern void bf_prober_probe_keys(BfProber *prober, const Datum *keys, size_t cou
 
 /* The same for a batch that the caller has hashed with the selected filter's reader. */
 extern void bf_prober_probe_hashes(BfProber *prober, BfHashes hashes, uint8_t *found);
+
+/*
+ * The same where other probers may have run since the filter was selected, as they can
+ * in the expression of a key.
+ */
+extern void bf_prober_probe_again(BfProber *prober, Datum filter, BfHashes hashes,
+								  uint8_t *found);
 
 /* An upper bound on a key's copies, or BF_COUNTLESS.  The filter must be a multiset. */
 extern uint64 bf_prober_count(BfProber *prober, Datum key);

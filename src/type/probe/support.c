@@ -8,6 +8,7 @@
 #include "postgres.h"
 
 #include "pg/compat.h"
+#include "type/probe/estimate.h"
 #include "type/probe/evaluate_once.h"
 
 #include "catalog/pg_type.h"
@@ -18,9 +19,6 @@
 #include "optimizer/pathnode.h"
 #include "utils/lsyscache.h"
 
-/* As the server's positionsel, which the operators use outside joins. */
-#define MAYBE_SHARE 0.1
-
 /* A key is taken to be in at most one filter of a table, however many it has. */
 static Selectivity
 join_selectivity(PlannerInfo *root, Node *filter)
@@ -28,8 +26,8 @@ join_selectivity(PlannerInfo *root, Node *filter)
 	int relation;
 
 	if (!bms_get_singleton_member(pull_varnos(root, filter), &relation))
-		return MAYBE_SHARE;
-	return MAYBE_SHARE / Max(find_base_rel(root, relation)->rows, 1);
+		return BF_MAYBE_SHARE;
+	return BF_MAYBE_SHARE / Max(find_base_rel(root, relation)->rows, 1);
 }
 
 /* Of the functions with this support, only that of <@ has its filter second. */
@@ -59,14 +57,42 @@ bf_sql_probe_joinsel(PG_FUNCTION_ARGS)
 	PG_RETURN_FLOAT8(join_selectivity((PlannerInfo *) PG_GETARG_POINTER(0), filter));
 }
 
+/* An array of keys has no statistics that would tell. */
+static Selectivity
+restriction_selectivity(PlannerInfo *root, Oid function, List *args, Oid collation,
+						int table)
+{
+	int position = filter_position(function);
+	BfProbeClause clause = {.function = function,
+							.filter = list_nth(args, position),
+							.key = list_nth(args, 1 - position),
+							.collation = collation,
+							.table = table};
+
+	if (type_is_array_domain(exprType(clause.key)))
+		return BF_MAYBE_SHARE;
+	return bf_estimate_probe(root, &clause);
+}
+
+BF_SQL_FUNCTION(bf_sql_probe_sel);
+Datum
+bf_sql_probe_sel(PG_FUNCTION_ARGS)
+{
+	PG_RETURN_FLOAT8(restriction_selectivity(
+		(PlannerInfo *) PG_GETARG_POINTER(0), get_opcode(PG_GETARG_OID(1)),
+		(List *) PG_GETARG_POINTER(2), PG_GET_COLLATION(), PG_GETARG_INT32(3)));
+}
+
 static Node *
 estimate(SupportRequestSelectivity *request)
 {
-	request->selectivity =
-		request->is_join
-			? join_selectivity(request->root,
-							   filter_argument(request->funcid, request->args))
-			: MAYBE_SHARE;
+	if (request->is_join)
+		request->selectivity = join_selectivity(
+			request->root, filter_argument(request->funcid, request->args));
+	else
+		request->selectivity =
+			restriction_selectivity(request->root, request->funcid, request->args,
+									request->inputcollid, request->varRelid);
 	return (Node *) request;
 }
 

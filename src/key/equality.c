@@ -1,14 +1,12 @@
 /*
- * value_hash.c
+ * equality.c
  *		Hashing values so that those which an operator calls equal hash equally.
  *
  * The caller mixes the result, so an integer can stand for itself.
  */
 #include "postgres.h"
 
-#include "core/hash.h"
-#include "index/map/value_hash.h"
-#include "pg/compat.h"
+#include "key/key.h"
 
 #include "access/transam.h"
 #include "catalog/pg_type.h"
@@ -91,6 +89,7 @@ static const struct
 	{INT2OID, BY_INTEGER, hash_int16},
 	{INT4OID, BY_INTEGER, hash_int32},
 	{INT8OID, BY_INTEGER, hash_int64},
+	{DATEOID, BY_INTEGER, hash_int32},
 	{TIMEOID, BY_INTEGER, hash_int64},
 	{TIMESTAMPOID, BY_INTEGER, hash_int64},
 	{TIMESTAMPTZOID, BY_INTEGER, hash_int64},

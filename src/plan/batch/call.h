@@ -1,0 +1,27 @@
+/*
+ * call.h
+ *		Finding the calls that probe a bloom value for one key.
+ */
+#ifndef BF_BATCH_CALL_H
+#define BF_BATCH_CALL_H
+
+#include "plan/node.h"
+
+typedef struct BfProbeCall
+{
+	Expr *filter;
+	Expr *key;
+	Oid collation;
+	bool is_negated; /* it is under a NOT */
+} BfProbeCall;
+
+/* Whether the condition is @>, <@ or their function, or the NOT of one. */
+extern bool bf_is_probe_condition(Node *condition, BfProbeCall *call);
+
+/* Whether the node is itself such a call, or one of bloom_count. */
+extern bool bf_is_probe_call(Node *node, BfProbeCall *call);
+
+/* Appends all of those calls within an expression to the list. */
+extern List *bf_find_probe_calls(List *calls, Node *expression);
+
+#endif

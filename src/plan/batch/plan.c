@@ -1,0 +1,48 @@
+/*
+ * plan.c
+ *		A batch scan's plan, in the lists that the server copies and sends to workers.
+ *
+ * The conditions are not in `qual`.  The server would prepare them for a virtual slot,
+ *and have them compiled, only for us to do both again.
+ */
+#include "postgres.h"
+
+#include "plan/batch/scan.h"
+
+CustomScan *
+bf_make_batch_scan(Index table, const BfScanPlan *contents)
+{
+	CustomScan *scan = makeNode(CustomScan);
+
+	scan->scan.scanrelid = table;
+	scan->custom_relids = bms_make_singleton((int) table);
+	scan->flags = CUSTOMPATH_SUPPORT_BACKWARD_SCAN | CUSTOMPATH_SUPPORT_PROJECTION;
+	scan->methods = &bf_batch_scan_methods;
+	bf_write_scan_plan(scan, contents);
+	return scan;
+}
+
+void
+bf_write_scan_plan(CustomScan *scan, const BfScanPlan *contents)
+{
+	scan->custom_exprs = list_make2(contents->conditions, contents->later_probes);
+	scan->custom_private = list_make3(
+		contents->probe_positions, contents->join_filters,
+		list_make4_int(contents->movable, contents->harmless, contents->reads_all_rows,
+					   contents->probes_after_conditions));
+}
+
+BfScanPlan
+bf_read_scan_plan(const CustomScan *scan)
+{
+	List *numbers = lthird(scan->custom_private);
+
+	return (BfScanPlan){.conditions = linitial(scan->custom_exprs),
+						.later_probes = lsecond(scan->custom_exprs),
+						.probe_positions = linitial(scan->custom_private),
+						.join_filters = lsecond(scan->custom_private),
+						.movable = linitial_int(numbers),
+						.harmless = lsecond_int(numbers),
+						.reads_all_rows = lthird_int(numbers),
+						.probes_after_conditions = lfourth_int(numbers)};
+}

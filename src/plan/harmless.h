@@ -1,0 +1,16 @@
+/*
+ * harmless.h
+ *		Which expressions may be evaluated for rows that the query would not give them.
+ */
+#ifndef BF_HARMLESS_H
+#define BF_HARMLESS_H
+
+#include "nodes/nodes.h"
+
+/*
+ * True if the expression has no side effect and raises no error for any row, and if it
+ * gives one result for a row throughout the statement.
+ */
+extern bool bf_is_harmless(Node *expression);
+
+#endif

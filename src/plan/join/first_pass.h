@@ -1,0 +1,40 @@
+/*
+ * first_pass.h
+ *		Reading the keys of a join's outer side before the join does.
+ *
+ * Where the server hashes the larger side, the filter must go the other way.  Any
+ *superset of the outer keys is right, so the pass reads their columns straight from the
+ *tables, under the query's snapshot and only such conditions as can do no harm.
+ */
+#ifndef BF_JOIN_FIRST_PASS_H
+#define BF_JOIN_FIRST_PASS_H
+
+#include "plan/join/filter.h"
+#include "plan/join/keys.h"
+
+/* One table of the pass. */
+typedef struct BfPassTable
+{
+	int scan_id; /* the plan node that reads it for the join */
+	BfJoinKeys keys;
+	List *conditions;
+	Relation table; /* stays NULL for a partition that is pruned */
+} BfPassTable;
+
+typedef struct BfFirstPass
+{
+	int filter_number;
+	int hash_id; /* the plan node */
+	int expected_keys;
+	List *tables;
+	PlanState *owner;
+} BfFirstPass;
+
+/* To and from the form that a plan can hold. */
+extern List *bf_pack_first_pass(const BfFirstPass *pass);
+extern BfFirstPass *bf_unpack_first_pass(List *packed, PlanState *owner);
+
+/* Fills and finishes the filter. */
+extern void bf_run_first_pass(BfJoinFilter *filter);
+
+#endif

@@ -1,0 +1,57 @@
+/*
+ * keys.h
+ *		One side's keys of a hash join, and their hash.
+ *
+ * Both sides hash as the join's operators compare, so rows that match get one hash
+ * whatever their types.  The operators are strict: a row with a NULL key matches none.
+ */
+#ifndef BF_JOIN_KEYS_H
+#define BF_JOIN_KEYS_H
+
+#include "key/key.h"
+#include "plan/page_rows.h"
+
+#include "nodes/execnodes.h"
+
+typedef struct BfJoinKeys
+{
+	List *expressions; /* of a scan's table, or of the rows that a node's child gives */
+	List *operators;
+	List *collations;
+	bool is_inner; /* they are the operators' right arguments */
+} BfJoinKeys;
+
+/* To and from the form that a plan can hold. */
+extern List *bf_pack_join_keys(const BfJoinKeys *keys);
+extern BfJoinKeys bf_unpack_join_keys(List *packed);
+
+extern bool bf_can_hash_for(Oid equality, Oid collation);
+
+typedef struct BfKeyField
+{
+	AttrNumber column; /* or 0, with an expression */
+	ExprState *expression;
+	BfValueHasher hasher;
+} BfKeyField;
+
+typedef struct BfJoinHasher
+{
+	int count;
+	BfKeyField *fields;
+	ExprContext *context; /* its memory for one row is ours to reset */
+} BfJoinHasher;
+
+extern void bf_init_join_hasher(BfJoinHasher *hasher, const BfJoinKeys *keys,
+								PlanState *node);
+
+/* These give hashes that are not yet mixed. */
+
+/* For a row of the node's child.  Returns false if a key is NULL. */
+extern bool bf_hash_join_row(BfJoinHasher *hasher, TupleTableSlot *row, uint64 *hash);
+
+/* For keys that are all columns.  A row with a NULL key gets any hash, and no
+ * `has_key`. */
+extern void bf_hash_join_page(BfJoinHasher *hasher, const BfPageRows *rows,
+							  uint64 *hashes, uint8 *has_key);
+
+#endif

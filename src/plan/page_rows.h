@@ -1,0 +1,75 @@
+/*
+ * page_rows.h
+ *		Reading a heap a page at a time.
+ *
+ * The server's sequential scan pins a page and lists its visible rows, and then gives
+ * them out one by one.  Here we take that list whole, so that a caller can work on one
+ * column of all the rows and strike out those that it does not want.  The server still
+ * does all the reading, locking and checking of visibility.
+ */
+#ifndef BF_PAGE_ROWS_H
+#define BF_PAGE_ROWS_H
+
+#include "core/hashes.h"
+
+#include "access/heapam.h"
+#include "access/htup_details.h"
+#include "nodes/execnodes.h"
+
+#define BF_PAGE_ROWS Min(MaxHeapTuplesPerPage, BF_BATCH)
+
+typedef struct BfPageRows
+{
+	TableScanDesc scan; /* the caller begins and ends it */
+	TupleDesc row_type;
+	Page page; /* NULL before the scan's first page and after its last */
+	int count; /* of the rows that are left */
+	OffsetNumber offsets[BF_PAGE_ROWS];
+
+	/* The part of the server's list that we took. */
+	int first_taken;
+	int last_taken;
+	HeapTupleData stored; /* what a slot points to */
+} BfPageRows;
+
+/* Whether the table is one that can be read in this way. */
+extern bool bf_is_heap(Oid table);
+
+/* Call after beginning or restarting the scan. */
+extern void bf_start_page_rows(BfPageRows *rows, TableScanDesc scan);
+
+/* Moves to the next page that has visible rows, or returns false. */
+extern bool bf_next_page_rows(BfPageRows *rows, ScanDirection direction);
+
+/* Leaves the rows whose byte is 1, and returns how many went. */
+extern int bf_keep_page_rows(BfPageRows *rows, const uint8 *keep);
+
+/* The same for the rows that pass a qual.  The context's scan slot is the table's kind.
+ */
+extern int bf_test_page_rows(BfPageRows *rows, ExprState *test, ExprContext *context);
+
+static inline Datum
+bf_page_value(const BfPageRows *rows, int row, AttrNumber column, bool *isnull)
+{
+	ItemId item = PageGetItemId(rows->page, rows->offsets[row]);
+	HeapTupleData tuple;
+
+	Assert(column > 0 && row < rows->count);
+	tuple.t_data = (HeapTupleHeader) PageGetItem(rows->page, item);
+	return heap_getattr(&tuple, column, rows->row_type, isnull);
+}
+
+/* The slot is of the table's own kind, and is good until the next row is stored. */
+static inline void
+bf_store_page_row(BfPageRows *rows, int row, TupleTableSlot *slot)
+{
+	ItemId item = PageGetItemId(rows->page, rows->offsets[row]);
+
+	Assert(row >= 0 && row < rows->count);
+	rows->stored.t_data = (HeapTupleHeader) PageGetItem(rows->page, item);
+	rows->stored.t_len = ItemIdGetLength(item);
+	ItemPointerSetOffsetNumber(&rows->stored.t_self, rows->offsets[row]);
+	ExecStoreBufferHeapTuple(&rows->stored, slot, ((HeapScanDesc) rows->scan)->rs_cbuf);
+}
+
+#endif

@@ -56,6 +56,7 @@ bf_page_value(const BfPageRows *rows, int row, AttrNumber column, bool *isnull)
 
 	Assert(column > 0 && row < rows->count);
 	tuple.t_data = (HeapTupleHeader) PageGetItem(rows->page, item);
+	tuple.t_len = ItemIdGetLength(item);
 	return heap_getattr(&tuple, column, rows->row_type, isnull);
 }
 

@@ -277,6 +277,7 @@ bf_add_join_filters(Plan **link, BfPosition *position)
 
 	/* A finished plan no longer shows where such a view begins. */
 	if (statement->has_security_barrier ||
+		bf_expressions_have_side_effects(statement->plan, join->hashclauses) ||
 		bf_has_side_effects(statement->plan, plan->lefttree) ||
 		bf_has_side_effects(statement->plan, plan->righttree))
 		return;

@@ -66,18 +66,40 @@ bf_last_node_id(PlannedStmt *statement)
 	return last;
 }
 
-/* Those that may be volatile, beyond the node's columns and its qual. */
+/*
+ * Those that may be volatile, beyond the node's columns and its qual.  The planner
+ * takes a subquery for a key to search or join by, without looking inside it.
+ */
 static Node *
 own_expressions(const Plan *plan)
 {
 	switch (nodeTag(plan))
 	{
 		case T_NestLoop:
-		case T_MergeJoin:
 			return (Node *) ((const Join *) plan)->joinqual;
+		case T_MergeJoin:
+			return (Node *) list_make2(((const Join *) plan)->joinqual,
+									   ((const MergeJoin *) plan)->mergeclauses);
 		case T_HashJoin:
 			return (Node *) list_make2(((const Join *) plan)->joinqual,
 									   ((const HashJoin *) plan)->hashclauses);
+		case T_IndexScan:
+			return (Node *) list_make2(((const IndexScan *) plan)->indexqual,
+									   ((const IndexScan *) plan)->indexorderby);
+		case T_IndexOnlyScan:
+			return (Node *) list_make2(((const IndexOnlyScan *) plan)->indexqual,
+									   ((const IndexOnlyScan *) plan)->indexorderby);
+		case T_BitmapIndexScan:
+			return (Node *) ((const BitmapIndexScan *) plan)->indexqual;
+		case T_TidScan:
+			return (Node *) ((const TidScan *) plan)->tidquals;
+		case T_TidRangeScan:
+			return (Node *) ((const TidRangeScan *) plan)->tidrangequals;
+		case T_Memoize:
+			return (Node *) ((const Memoize *) plan)->param_exprs;
+		case T_WindowAgg:
+			return (Node *) list_make2(((const WindowAgg *) plan)->startOffset,
+									   ((const WindowAgg *) plan)->endOffset);
 		case T_Result:
 			return ((const Result *) plan)->resconstantqual;
 		case T_Limit:
@@ -119,6 +141,13 @@ calls_subplan_with_side_effects(Node *node, PlannedStmt *statement)
 	return expression_tree_walker(node, calls_subplan_with_side_effects, statement);
 }
 
+bool
+bf_expressions_have_side_effects(PlannedStmt *statement, List *expressions)
+{
+	return contain_volatile_functions((Node *) expressions) ||
+		   calls_subplan_with_side_effects((Node *) expressions, statement);
+}
+
 static bool
 child_has_side_effects(Plan **link, void *statement)
 {
@@ -128,15 +157,14 @@ child_has_side_effects(Plan **link, void *statement)
 bool
 bf_has_side_effects(PlannedStmt *statement, Plan *plan)
 {
-	Node *expressions = (Node *) list_make4(plan->targetlist, plan->qual,
-											own_expressions(plan), plan->initPlan);
+	List *expressions =
+		list_make4(plan->targetlist, plan->qual, own_expressions(plan), plan->initPlan);
 
 	if (IsA(plan, LockRows) || IsA(plan, ModifyTable) ||
 		(IsA(plan, CteScan) &&
 		 subplan_has_side_effects(statement, ((CteScan *) plan)->ctePlanId)))
 		return true;
-	return contain_volatile_functions(expressions) ||
-		   calls_subplan_with_side_effects(expressions, statement) ||
+	return bf_expressions_have_side_effects(statement, expressions) ||
 		   bf_visit_children(plan, child_has_side_effects, statement);
 }
 

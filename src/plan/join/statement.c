@@ -9,12 +9,29 @@
 #include "plan/join/tree.h"
 
 #include "access/htup_details.h"
+#include "access/table.h"
 #include "catalog/pg_class.h"
 #include "catalog/pg_statistic.h"
 #include "nodes/pathnodes.h"
 #include "parser/parsetree.h"
+#include "utils/rel.h"
 #include "utils/rls.h"
 #include "utils/syscache.h"
+
+/* A view that a statement changes has become its table, and only its entry is left. */
+static bool
+is_security_barrier(const RangeTblEntry *entry)
+{
+	Relation view;
+	bool is_barrier;
+
+	if (entry->rtekind != RTE_RELATION || entry->relkind != RELKIND_VIEW)
+		return entry->security_barrier;
+	view = table_open(entry->relid, NoLock);
+	is_barrier = RelationIsSecurityView(view);
+	table_close(view, NoLock);
+	return is_barrier;
+}
 
 /* A policy that does not apply to this user may apply to the owner of a view. */
 static void
@@ -26,7 +43,7 @@ find_hidden_rows(BfStatement *statement)
 	{
 		const RangeTblEntry *entry = lfirst(cell);
 
-		statement->has_security_barrier |= entry->security_barrier;
+		statement->has_security_barrier |= is_security_barrier(entry);
 		if (entry->rtekind == RTE_RELATION &&
 			check_enable_rls(entry->relid, InvalidOid, true) != RLS_NONE)
 			statement->guarded_tables = bms_add_member(statement->guarded_tables,

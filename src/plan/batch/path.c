@@ -250,6 +250,19 @@ find_calls(PlannerInfo *root, RelOptInfo *table)
 	return calls;
 }
 
+/* Only a TID scan can test that.  From 18 on, no cost keeps other scans away from it.
+ */
+static bool
+has_current_of(const RelOptInfo *table)
+{
+	ListCell *cell;
+
+	foreach(cell, table->baserestrictinfo)
+		if (IsA(lfirst_node(RestrictInfo, cell)->clause, CurrentOfExpr))
+			return true;
+	return false;
+}
+
 static void
 consider_table(PlannerInfo *root, RelOptInfo *table, Index number, RangeTblEntry *entry)
 {
@@ -261,7 +274,8 @@ consider_table(PlannerInfo *root, RelOptInfo *table, Index number, RangeTblEntry
 		entry->tablesample != NULL || (table->tuples < LEAST_ROWS && !bf_force_filters))
 		return;
 	calls = find_calls(root, table);
-	if (calls == NIL || IS_DUMMY_REL(table) || !bf_is_heap(entry->relid))
+	if (calls == NIL || IS_DUMMY_REL(table) || has_current_of(table) ||
+		!bf_is_heap(entry->relid))
 		return;
 	add_plain_paths(root, table);
 	add_join_paths(root, table, calls);

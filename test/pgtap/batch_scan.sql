@@ -1,5 +1,5 @@
 -- A batch scan gives the rows that a sequential scan gives, and raises no error that one would not.
-SELECT plan(115);
+SELECT plan(116);
 \ir join_compare.psql
 SET bloomfilter.enable_join_filters = off;
 SET bloomfilter.debug_force_filters = off;
@@ -89,6 +89,8 @@ SELECT is(array_agg(total(f)), array_agg((SELECT sum(id) FILTER (WHERE f @> a) F
 RESET plan_cache_mode;
 
 -- Columns.
+SELECT scans_alike('SELECT id + 1, added, word FROM items WHERE id > 9 AND (SELECT words FROM stored) @> lower(word)', 'Probe',
+                   'jit=on jit_above_cost=0');
 SELECT scans_alike('SELECT ctid, xmin, cmin, tableoid, items FROM items WHERE (SELECT f FROM stored) @> a');
 SELECT scans_alike('SELECT id FROM items WHERE (SELECT f FROM stored) @> (ctid::text::point)[1]::int');
 CREATE TABLE long_keys (id int, compressed text, outside text);

@@ -1,5 +1,5 @@
 -- A batch scan gives the rows that a sequential scan gives, and raises no error that one would not.
-SELECT plan(116);
+SELECT plan(125);
 \ir join_compare.psql
 SET bloomfilter.enable_join_filters = off;
 SET bloomfilter.debug_force_filters = off;
@@ -55,7 +55,7 @@ SELECT scans_alike('SELECT * FROM items WHERE ' || regexp_replace(condition, '\$
 FROM (VALUES ('a <@ $f'), ('bloom_might_contain($f, a)'), ('NOT bloom_might_contain($f, a)'), ('NOT a <@ $f'), ('($f @> a) = false'),
              ('$words @> word'), ('$codes @> code'), ('$f @> amount'), ('$f @> added'), ('$roomy @> a'), ('$pairs @> (a, word)'),
              ('$f @> a::int8'), ('$f @> (a + 1)'), ('$f @> coalesce(a, 10)'), ('$words @> lower(word)'), ('$words @> word::varchar'),
-             ('id % 3 = 0 AND $f @> a'), ('$f @> a AND id % 3 = 0'), ('$f @> a AND NOT $f @> id'),
+             ('id > 700 AND $f @> a'), ('id > 700 AND NOT $f @> a'), ('$f @> a AND id % 3 = 0'), ('$f @> a AND NOT $f @> id'),
              ('id % 2 = 0 AND $f @> (a + 1) AND $f @> id')) v (condition);
 
 -- A probe that decides no row by itself is prefetched for.
@@ -146,15 +146,20 @@ SELECT throws_ok('SELECT count(*) FROM items WHERE (SELECT f FROM stored) @> cod
 
 -- A volatile function is called for the same rows, in the same order.
 CREATE SEQUENCE calls;
+
+-- Its low cost puts it before a probe.
+CREATE FUNCTION every_other() RETURNS boolean LANGUAGE plpgsql COST 0.1 AS $$ BEGIN RETURN nextval('calls') % 2 = 0; END $$;
 CREATE FUNCTION with_calls(query text, settings text) RETURNS text LANGUAGE sql AS $$
     SELECT setval('calls', 1);
     SELECT digest_of(query, settings) || ' ' || nextval('calls');
 $$;
 SELECT is(with_calls(query, ''), with_calls(query, :'unbatched'), query)
-FROM (VALUES ($$nextval('calls') % 2 = 0 AND $f @> a$$), ($$$f @> a AND nextval('calls') + id + id + id > 0$$),
+FROM (VALUES ('every_other() AND $f @> a'), ('every_other() AND $f @> (a + 1)'),
+             ($$$f @> a AND nextval('calls') + id + id + id > 0$$),
              ($$$f @> nextval('calls')$$), ($$$f @> (a + nextval('calls'))$$), ($$($f + nextval('calls')) @> a$$),
              ($$(SELECT nextval('calls') + id) > 0 AND $f @> a$$)) v (condition),
-     replace('SELECT id, currval(''calls'') FROM items WHERE ' || condition, '$f', '(SELECT f FROM stored)') query;
+     (VALUES ($$id, currval('calls')$$), ($$sum(id * currval('calls'))$$)) c (columns),
+     replace(format('SELECT %s FROM items WHERE %s', columns, condition), '$f', '(SELECT f FROM stored)') query;
 
 -- Cursors turn around in the middle of pages, at their ends and at the table's.
 SELECT setseed(0.3) \gset

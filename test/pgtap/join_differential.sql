@@ -1,5 +1,5 @@
 -- Random joins give the same rows with join filters and without, and the filters remove rows in every kind of plan.
-SELECT plan(13);
+SELECT plan(11);
 \ir join_compare.psql
 SELECT setseed(0.14) \gset
 
@@ -115,10 +115,6 @@ SELECT covered('any plan', 'forward, backward');
 
 SELECT random_joins('little memory', 60, :'tiny');
 SELECT covered('little memory', 'forward spilled, backward spilled');
-
--- Compiled expressions take the kind of each slot on trust.
-SELECT random_joins('compiled', 6, 'jit=on jit_above_cost=0 jit_inline_above_cost=-1 jit_optimize_above_cost=-1');
-SELECT covered('compiled', 'Bloom Scan, Bloom Probe');
 
 SELECT random_joins('parallel', 40, :'parallel');
 SELECT covered('parallel', 'forward Parallel Hash, backward Parallel Hash');

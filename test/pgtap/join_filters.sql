@@ -1,5 +1,5 @@
 -- Where a join filter may not go, when it is ready, and what EXPLAIN says of it.  src/plan/join/README has the rules.
-SELECT plan(66);
+SELECT plan(69);
 \ir join_compare.psql
 
 CREATE TABLE huge AS SELECT id, scatter(id, 7, 60000) AS a FROM generate_series(1, 20000) id;
@@ -189,11 +189,23 @@ SELECT keys, problem, plan
 FROM (VALUES ('a list of keys', 'large', ''), ('bits', 'large', 'work_mem=256kB hash_mem_multiplier=1')) v (keys, hashed, settings),
      compare(format('SELECT vast.id FROM vast JOIN %s USING (a) WHERE at_start() AND at_row(vast.id)', hashed),
              :'parallel' || 'max_parallel_workers_per_gather=1 ' || settings);
-RESET statement_timeout;
 SELECT is(coalesce(problem, lacking('forward Parallel Hash', feats_of(plan))), NULL, 'a late worker, and ' || keys) FROM late;
 SELECT ok(NOT jsonb_path_exists(plan, '$.** ? (@."Node Type" == "Hash").Workers[*] ? (@."Actual Rows" > 0)')
           AND (SELECT removed > 20000 FROM probes_of(plan) WHERE place = 'vast'),
           'it hashed no row, and removed many with ' || keys) FROM late;
+
+-- Here the leader sleeps at a row of the hashed side, until the worker has shared the keys of the rest.  One of them
+-- has so few keys that they are still a list.
+CREATE FUNCTION at_key(is_far boolean) RETURNS boolean LANGUAGE plpgsql STABLE PARALLEL SAFE COST 1 AS $$
+BEGIN
+    RETURN NOT is_far OR pg_backend_pid() <> current_setting('test.leader')::int
+           OR await($q$bool_or(wait_event LIKE 'Hash%')$q$, sleeps => true);
+END $$;
+SELECT agrees(description, 'forward Parallel Hash',
+              format('SELECT vast.id FROM vast JOIN huge USING (a) WHERE at_start() AND at_key(huge.id >= %s) IS NOT NULL', pause),
+              :'parallel' || 'max_parallel_workers_per_gather=1 work_mem=1MB hash_mem_multiplier=1')
+FROM (VALUES ('a list is added to shared bits', 1), ('bits take in a shared list', 19000)) v (description, pause);
+RESET statement_timeout;
 
 -- EXPLAIN.
 CREATE FUNCTION explained(options text, query text, settings text DEFAULT '') RETURNS text LANGUAGE plpgsql AS $$
@@ -232,8 +244,10 @@ CREATE EXTENSION file_fdw;
 CREATE SERVER programs FOREIGN DATA WRAPPER file_fdw;
 CREATE FOREIGN TABLE numbers (a int) SERVER programs OPTIONS (program 'seq 2000');
 SELECT probes_only('a foreign table is left alone', '', 'SELECT * FROM numbers RIGHT JOIN few USING (a)');
+SELECT probes_only('no first pass if some outer rows are from one', '',
+                   'SELECT * FROM (SELECT a FROM large UNION ALL TABLE numbers) l LEFT JOIN medium USING (a)');
 \else
-SELECT skip('the server has no file_fdw');
+SELECT skip('the server has no file_fdw', 2);
 \endif
 
 -- From here on, filters are chosen and judged as they are for users.

@@ -1,5 +1,5 @@
 -- Join filters in the plans that random joins seldom get: rescans, workers, prepared statements and changes of rows.
-SELECT plan(103);
+SELECT plan(109);
 \ir join_compare.psql
 
 CREATE TABLE indexed AS SELECT * FROM large;
@@ -38,6 +38,11 @@ SELECT agrees('a function', 'at Function Scan', 'SELECT * FROM generate_series(1
 SELECT agrees('system columns and whole rows', 'at large',
               'SELECT large.ctid, large.xmin, large.tableoid, large, small.ctid, small FROM large JOIN small USING (a)');
 
+-- Compiled expressions take the kind of each slot on trust.
+SELECT agrees('compiled expressions', 'Bloom Scan, Bloom Probe',
+              'SELECT large.id FROM large JOIN medium ON coalesce(large.a, 0) = medium.a JOIN small ON small.b = medium.b',
+              'jit=on jit_above_cost=0');
+
 -- A join on money cannot be a hash join, and one on xid cannot be a merge join.
 CREATE TABLE priced AS SELECT id, a, b::money AS price, a::text::xid AS tag FROM large;
 CREATE TABLE prices AS SELECT id, a, b::money AS price, a::text::xid AS tag FROM medium;
@@ -74,6 +79,10 @@ SELECT agrees('a first pass over partitions', 'backward Left', 'SELECT * FROM pa
 -- The condition keeps a node above the Sort, where a filter can be probed.
 CREATE VIEW sorted AS SELECT * FROM (SELECT * FROM large ORDER BY b OFFSET 0) s WHERE id > 0;
 
+-- After a run in which no outer row got through, a join reads one before it builds its next hash table.
+CREATE TABLE turns AS SELECT id % 6 AS turn, CASE WHEN id % 2 = 0 THEN a ELSE -id END AS a FROM large WHERE id <= 18;
+ANALYZE turns;
+
 -- Each run has other keys, so a filter from the run before would lose rows.
 CREATE FUNCTION for_each(query text) RETURNS text LANGUAGE sql AS $$
     SELECT format('SELECT * FROM generate_series(0, 5) n, LATERAL (%s OFFSET 0) each_run', query)
@@ -88,6 +97,8 @@ FROM (VALUES
      for_each('SELECT large.id, m.id FROM large LEFT JOIN medium m USING (a) JOIN small ON small.b = large.b WHERE large.id / 600 >= n')),
     ('a rescan after an empty inner side', 'rebuilt', '',
      for_each('SELECT large.id FROM large JOIN small USING (a) WHERE small.id % 6 = n AND small.id * (n % 2) > 0')),
+    ('a rescan after a run without a match', 'rebuilt', '',
+     for_each('SELECT large.id FROM large JOIN turns USING (a) WHERE turn = n')),
     ('a rescan that stops early', 'rebuilt', '',
      for_each('SELECT large.id FROM large JOIN small USING (a) WHERE small.id % 6 = n LIMIT 3')),
     ('a rescan above a Sort', 'rebuilt', '',
@@ -134,6 +145,8 @@ FROM (VALUES
      'SELECT * FROM (SELECT * FROM indexed WHERE late(id) > 0 ORDER BY id OFFSET 0) i JOIN small USING (a) WHERE in_leader(small.id) > 0'),
     ('a Gather that is rescanned', 'rescanned Gather, forward Parallel Hash', 'enable_material=off',
      'SELECT * FROM generate_series(1, 3) n LEFT JOIN (SELECT count(*), sum(vast.id) FROM vast JOIN large USING (a)) j ON n < j.count'),
+    ('a Gather that is rescanned for other keys', 'rescanned Gather, forward Parallel Hash', '',
+     'SELECT (SELECT sum(vast.id) FROM vast JOIN large USING (a) WHERE large.id % 3 = (SELECT n)) FROM generate_series(0, 2) n'),
     ('a rescanned join above a Gather', 'rebuilt, at Gather', '',
      for_each('SELECT vast.id FROM vast JOIN small USING (a) WHERE in_leader(small.id) % 6 = n'))
 ) v (description, wanted, settings, query),

@@ -6,7 +6,8 @@
  */
 #include "postgres.h"
 
-#include "key/key.h"
+#include "key/private.h"
+#include "pg/memory.h"
 
 #include "access/transam.h"
 #include "catalog/pg_type.h"
@@ -50,9 +51,9 @@ hash_int64(BfValueHasher *hasher, Datum value)
 static uint64
 hash_varlena(BfValueHasher *hasher, Datum value)
 {
-	struct varlena *bytes = PG_DETOAST_DATUM_PACKED(value);
+	BfText bytes = bf_varlena_text(value);
 
-	return bf_hash_bytes(VARDATA_ANY(bytes), VARSIZE_ANY_EXHDR(bytes));
+	return bf_hash_bytes(bytes.data, bytes.length);
 }
 
 static uint64
@@ -175,4 +176,22 @@ bf_init_matching_hasher(BfValueHasher *hasher, const BfValueHasher *left, Oid eq
 		return false;
 	use_server_hash(hasher, sides.right_hash);
 	return true;
+}
+
+void
+bf_hash_values(BfValueHasher *hasher, const Datum *values, const uint8 *is_present, int count,
+			   uint64 *hashes)
+{
+	if (hasher->hash == hash_int32)
+		for (int i = 0; i < count; i++)
+			hashes[i] = hash_int32(hasher, values[i]);
+	else if (hasher->hash == hash_int64 && FLOAT8PASSBYVAL)
+		for (int i = 0; i < count; i++)
+			hashes[i] = hash_int64(hasher, values[i]);
+	else
+		for (int i = 0; i < count; i++)
+		{
+			hashes[i] = is_present[i] ? bf_hash_value(hasher, values[i]) : 0;
+			bf_drop_garbage(CurrentMemoryContext);
+		}
 }

@@ -63,12 +63,14 @@ extern PGDLLEXPORT void _PG_init(void);
 #define bf_relation_file(relation) ((relation)->rd_locator)
 #define bf_attrmap_by_name(from, to) build_attrmap_by_name(from, to, false)
 #define bf_decode_time(decode, ...) (decode)(__VA_ARGS__, &(DateTimeErrorExtra){0})
+#define bf_rows_read(relation) ((relation)->pgstat_info->counts.tuples_returned)
 #else
 #define bf_schema_aclcheck pg_namespace_aclcheck
 #define bf_function_aclcheck pg_proc_aclcheck
 #define bf_relation_file(relation) ((relation)->rd_node)
 #define bf_attrmap_by_name build_attrmap_by_name
 #define bf_decode_time(decode, ...) (decode)(__VA_ARGS__)
+#define bf_rows_read(relation) ((relation)->pgstat_info->t_counts.t_tuples_returned)
 #endif
 
 #if PG_VERSION_NUM >= 180000

@@ -4,6 +4,8 @@
  */
 #include "postgres.h"
 
+#include "pg/compat.h"
+#include "pg/memory.h"
 #include "plan/page_rows.h"
 
 #include "access/table.h"
@@ -46,8 +48,8 @@ take_list(BfPageRows *rows, const HeapScanDescData *heap, bool is_forward)
 		   rows->count * sizeof(OffsetNumber));
 
 	/* The server has counted one of them. */
-	for (int left = rows->count - 1; left > 0; left--)
-		pgstat_count_heap_getnext(table);
+	if (pgstat_should_count_relation(table))
+		bf_rows_read(table) += rows->count - 1;
 }
 
 bool
@@ -55,6 +57,7 @@ bf_next_page_rows(BfPageRows *rows, ScanDirection direction)
 {
 	HeapScanDesc heap = (HeapScanDesc) rows->scan;
 	bool is_forward = ScanDirectionIsForward(direction);
+	Page previous = rows->page;
 	HeapTuple row;
 
 	/* Under a snapshot that is not MVCC the server makes no list. */
@@ -69,6 +72,7 @@ bf_next_page_rows(BfPageRows *rows, ScanDirection direction)
 		return false;
 
 	rows->page = BufferGetPage(heap->rs_cbuf);
+	rows->likely_next = previous != NULL && rows->page == previous + BLCKSZ ? rows->page + BLCKSZ : NULL;
 	rows->stored = *row;
 	if (has_list)
 		take_list(rows, heap, is_forward);
@@ -105,4 +109,83 @@ bf_test_page_rows(BfPageRows *rows, ExprState *test, ExprContext *context)
 		keep[row] = ExecQualAndReset(test, context);
 	}
 	return bf_keep_page_rows(rows, keep);
+}
+
+/* Where the column is in a row that has no NULL, or -1 if that varies. */
+static int
+fixed_offset(TupleDesc row_type, AttrNumber number)
+{
+	int offset = 0;
+
+	for (int i = 0; i < number; i++)
+	{
+		Form_pg_attribute field = TupleDescAttr(row_type, i);
+		int aligned = att_align_nominal(offset, field->attalign);
+
+		/* A short varlena is not aligned. */
+		if (field->attlen < 0)
+			return i == number - 1 && aligned == offset ? offset : -1;
+		offset = aligned + (i < number - 1 ? field->attlen : 0);
+	}
+	return offset;
+}
+
+BfColumn
+bf_describe_column(TupleDesc row_type, AttrNumber number)
+{
+	Form_pg_attribute field = TupleDescAttr(row_type, number - 1);
+
+	Assert(number > 0 && number <= row_type->natts);
+	return (BfColumn){.number = number,
+					  .offset = fixed_offset(row_type, number),
+					  .length = field->attbyval ? field->attlen : 0};
+}
+
+static pg_noinline Datum
+read_any_value(const BfPageRows *rows, HeapTupleHeader header, AttrNumber number, uint8 *has_value)
+{
+	HeapTupleData row = {.t_data = header};
+	bool isnull;
+	Datum value = heap_getattr(&row, number, rows->row_type, &isnull);
+
+	*has_value = !isnull;
+	return value;
+}
+
+/* The length is a constant in each copy of this loop. */
+static pg_attribute_always_inline void
+read_values(const BfPageRows *rows, BfColumn column, int length, Datum *values, uint8 *has_value)
+{
+	Page page = rows->page;
+	int count = rows->count;
+	const char *ahead = rows->likely_next != NULL ? rows->likely_next : page;
+	int stride = BLCKSZ / Max(count, 1);
+
+	for (int i = 0; i < count; i++)
+	{
+		HeapTupleHeader row =
+			(HeapTupleHeader) PageGetItem(page, PageGetItemId(page, rows->offsets[i]));
+
+		__builtin_prefetch(ahead + i * stride, 0, 2);
+		if (likely((row->t_infomask & HEAP_HASNULL) == 0 && column.offset >= 0 &&
+				   HeapTupleHeaderGetNatts(row) >= column.number))
+			values[i] = fetch_att((char *) row + row->t_hoff + column.offset, length > 0, length);
+		else
+			values[i] = read_any_value(rows, row, column.number, &has_value[i]);
+	}
+}
+
+void
+bf_read_column(BfPageRows *rows, BfColumn column, Datum *values, uint8 *has_value)
+{
+	memset(has_value, true, rows->count);
+	if (column.length == sizeof(int32))
+		read_values(rows, column, sizeof(int32), values, has_value);
+	else if (column.length == sizeof(Datum))
+		read_values(rows, column, sizeof(Datum), values, has_value);
+	else if (column.length == 0)
+		read_values(rows, column, 0, values, has_value);
+	else
+		read_values(rows, column, column.length, values, has_value);
+	rows->likely_next = NULL;
 }

@@ -23,6 +23,7 @@ typedef struct BfPageRows
 	TableScanDesc scan; /* the caller begins and ends it */
 	TupleDesc row_type;
 	Page page; /* NULL before the scan's first page and after its last */
+	Page likely_next;
 	int count; /* of the rows that are left */
 	OffsetNumber offsets[BF_PAGE_ROWS];
 
@@ -48,16 +49,18 @@ extern int bf_keep_page_rows(BfPageRows *rows, const uint8 *keep);
  */
 extern int bf_test_page_rows(BfPageRows *rows, ExprState *test, ExprContext *context);
 
-static inline Datum
-bf_page_value(const BfPageRows *rows, int row, AttrNumber column, bool *isnull)
+/* What it takes to find one of a table's columns in a row. */
+typedef struct BfColumn
 {
-	ItemId item = PageGetItemId(rows->page, rows->offsets[row]);
-	HeapTupleData tuple;
+	AttrNumber number;
+	int16 length; /* of a value that is passed by value, or 0 */
+	int offset;
+} BfColumn;
 
-	Assert(column > 0 && row < rows->count);
-	tuple.t_data = (HeapTupleHeader) PageGetItem(rows->page, item);
-	return heap_getattr(&tuple, column, rows->row_type, isnull);
-}
+extern BfColumn bf_describe_column(TupleDesc row_type, AttrNumber number);
+
+/* Gives each row's value, and 1 or 0 for whether that is not NULL. */
+extern void bf_read_column(BfPageRows *rows, BfColumn column, Datum *values, uint8 *has_value);
 
 /* The slot is of the table's own kind, and is good until the next row is stored. */
 static inline void

@@ -32,7 +32,7 @@ add_probe_step(BfConditions *conditions, const BfScanPlan *plan, int position)
 	step->test = ExecInitExpr(condition, conditions->scan);
 	step->probe = bf_new_page_probe(&call, conditions->scan);
 	step->may_go_first =
-		position > 0 && position < plan->movable && step->probe->column != 0;
+		position > 0 && position < plan->movable && step->probe->column.number != 0;
 	step->may_run_ahead = position < plan->harmless;
 	conditions->probes = lappend(conditions->probes, step->probe);
 }

@@ -26,8 +26,8 @@ void
 bf_write_scan_plan(CustomScan *scan, const BfScanPlan *contents)
 {
 	scan->custom_exprs = list_make2(contents->conditions, contents->later_probes);
-	scan->custom_private = list_make3(
-		contents->probe_positions, contents->join_filters,
+	scan->custom_private = list_make4(
+		contents->probe_positions, contents->join_filters, contents->bucket_prefetches,
 		list_make4_int(contents->movable, contents->harmless, contents->reads_all_rows,
 					   contents->probes_after_conditions));
 }
@@ -35,13 +35,14 @@ bf_write_scan_plan(CustomScan *scan, const BfScanPlan *contents)
 BfScanPlan
 bf_read_scan_plan(const CustomScan *scan)
 {
-	List *numbers = lthird(scan->custom_private);
+	List *numbers = lfourth(scan->custom_private);
 
 	return (BfScanPlan){.conditions = linitial(scan->custom_exprs),
 						.later_probes = lsecond(scan->custom_exprs),
 						.probe_positions = linitial(scan->custom_private),
 						.join_filters = lsecond(scan->custom_private),
-						.movable = linitial_int(numbers),
+						.bucket_prefetches = lthird(scan->custom_private),
+.movable = linitial_int(numbers),
 						.harmless = lsecond_int(numbers),
 						.reads_all_rows = lthird_int(numbers),
 						.probes_after_conditions = lfourth_int(numbers)};

@@ -10,6 +10,7 @@
 #include "executor/executor.h"
 #include "miscadmin.h"
 #include "nodes/nodeFuncs.h"
+#include "utils/rel.h"
 
 /* A smaller filter stays in the processor's cache during a scan. */
 #define LARGE_FILTER_BYTES ((size_t) 1024 * 1024)
@@ -18,11 +19,14 @@ BfPageProbe *
 bf_new_page_probe(const BfProbeCall *call, PlanState *scan)
 {
 	BfPageProbe *probe = palloc0(sizeof(BfPageProbe));
+	AttrNumber column = bf_plain_column(call->key);
 
 	probe->call = *call;
 	probe->scan = scan;
-	probe->column = bf_plain_column(call->key);
-	if (probe->column == 0)
+	if (column != 0)
+		probe->column = bf_describe_column(
+			RelationGetDescr(((ScanState *) scan)->ss_currentRelation), column);
+	else
 		probe->key_expression = ExecInitExpr(call->key, scan);
 	return probe;
 }
@@ -68,15 +72,17 @@ bf_page_probe_never_fails(BfPageProbe *probe)
 }
 
 static inline Datum
-read_key(const BfPageProbe *probe, BfPageRows *rows, int row, bool *isnull)
+compute_key(const BfPageProbe *probe, BfPageRows *rows, int row, uint8 *has_key)
 {
 	ExprContext *context = probe->scan->ps_ExprContext;
+	bool isnull;
+	Datum key;
 
-	if (probe->column != 0)
-		return bf_page_value(rows, row, probe->column, isnull);
 	CHECK_FOR_INTERRUPTS();
 	bf_store_page_row(rows, row, context->ecxt_scantuple);
-	return ExecEvalExpr(probe->key_expression, context, isnull);
+	key = ExecEvalExpr(probe->key_expression, context, &isnull);
+	*has_key = !isnull;
+	return key;
 }
 
 /* Hashes the keys that are not NULL, and says which rows have one. */
@@ -84,20 +90,22 @@ static BfHashes
 hash_keys(BfPageProbe *probe, BfPageRows *rows, BfHashBuffer *buffer, uint8 *has_key)
 {
 	MemoryContext row_context = probe->scan->ps_ExprContext->ecxt_per_tuple_memory;
+	bool is_column = probe->column.number != 0;
+	Datum values[BF_PAGE_ROWS];
 	BfKeyReader *reader = NULL;
 	BfWidth width = BF_ONE_WORD;
 	size_t count = 0;
 
 	Assert(CurrentMemoryContext == row_context);
+	if (is_column)
+		bf_read_column(rows, probe->column, values, has_key);
 	for (int row = 0; row < rows->count; row++)
 	{
-		bool isnull;
 		Datum key;
 
 		bf_drop_garbage(row_context);
-		key = read_key(probe, rows, row, &isnull);
-		has_key[row] = !isnull;
-		if (isnull)
+		key = is_column ? values[row] : compute_key(probe, rows, row, &has_key[row]);
+		if (!has_key[row])
 			continue;
 		if (unlikely(reader == NULL))
 		{

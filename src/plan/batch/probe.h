@@ -17,7 +17,7 @@ typedef struct BfPageProbe
 {
 	BfProbeCall call;
 	PlanState *scan;
-	AttrNumber column; /* 0 if the key is another expression */
+	BfColumn column; /* its number is 0 if the key is another expression */
 	BfMeter meter;
 
 	bool has_filter; /* for this scan */

@@ -7,20 +7,23 @@
 #include "pg/memory.h"
 #include "plan/batch/conditions.h"
 #include "plan/explain.h"
+#include "plan/join/buckets.h"
 #include "plan/join/use.h"
 
 #include "access/tableam.h"
 #include "executor/executor.h"
 #include "miscadmin.h"
 
-/* Prefetching pays if at least one row in this many gets as far as the call. */
+/* Prefetching pays if at least one row in so many passes the conditions. */
 #define ROWS_PER_LATER_PROBE 8
+#define ROWS_PER_BUCKET_LOOK_UP 2
 
 typedef struct BatchScan
 {
 	CustomScanState base;
 	BfScanPlan plan;
 	List *uses;
+	List *bucket_prefetches;
 	BfConditions conditions;
 	List *later_probes;
 
@@ -46,7 +49,8 @@ begin_scan(CustomScanState *node, EState *estate, int flags)
 	state->ps_ExprContext->ecxt_scantuple = node->ss.ss_ScanTupleSlot;
 
 	scan->plan = bf_read_scan_plan((CustomScan *) state->plan);
-	scan->uses = bf_init_uses(scan->plan.join_filters, state);
+	scan->uses = bf_init_uses(scan->plan.join_filters, &node->ss);
+	scan->bucket_prefetches = bf_init_bucket_prefetches(scan->plan.bucket_prefetches, table);
 	bf_init_conditions(&scan->conditions, &scan->plan, state);
 	foreach(cell, scan->plan.later_probes)
 	{
@@ -65,8 +69,9 @@ start_reading(BatchScan *scan, TableScanDesc heap)
 	bf_start_page_rows(&scan->rows, heap);
 }
 
+/* The share of the last page's rows that were returned is a guess at this page's. */
 static void
-narrow_page(BatchScan *scan, bool prefetches)
+narrow_page(BatchScan *scan, double share_returned)
 {
 	ExprContext *context = scan->base.ss.ps.ps_ExprContext;
 	MemoryContext caller = MemoryContextSwitchTo(context->ecxt_per_tuple_memory);
@@ -75,9 +80,12 @@ narrow_page(BatchScan *scan, bool prefetches)
 	foreach(cell, scan->uses)
 		bf_filter_page(lfirst(cell), &scan->rows);
 	bf_decide_for_page(&scan->conditions, &scan->rows);
-	if (prefetches)
+	if (share_returned * ROWS_PER_LATER_PROBE >= 1 || !scan->plan.probes_after_conditions)
 		foreach(cell, scan->later_probes)
 			bf_prefetch_for_page(lfirst(cell), &scan->rows);
+	if (share_returned * ROWS_PER_BUCKET_LOOK_UP >= 1 && scan->rows.count > 1)
+		foreach(cell, scan->bucket_prefetches)
+			bf_prefetch_buckets(lfirst(cell), &scan->rows);
 	MemoryContextSwitchTo(caller);
 }
 
@@ -86,8 +94,7 @@ static pg_noinline bool
 next_page(BatchScan *scan, ScanDirection direction)
 {
 	ScanState *node = &scan->base.ss;
-	bool prefetches = !scan->plan.probes_after_conditions ||
-					  scan->rows_returned * ROWS_PER_LATER_PROBE >= scan->rows.count;
+	double share_returned = (double) scan->rows_returned / Max(scan->rows.count, 1);
 
 	if (node->ss_currentScanDesc == NULL)
 		start_reading(scan, table_beginscan(node->ss_currentRelation,
@@ -97,7 +104,7 @@ next_page(BatchScan *scan, ScanDirection direction)
 	{
 		if (!bf_next_page_rows(&scan->rows, direction))
 			return false;
-		narrow_page(scan, prefetches);
+		narrow_page(scan, share_returned);
 	} while (scan->rows.count == 0);
 	scan->position = ScanDirectionIsForward(direction) ? 0 : scan->rows.count - 1;
 	return true;
@@ -294,4 +301,11 @@ bf_batch_scan_uses(PlanState *scan)
 {
 	Assert(bf_is_batch_scan(scan->plan));
 	return ((BatchScan *) scan)->uses;
+}
+
+List *
+bf_batch_scan_prefetches(PlanState *scan)
+{
+	Assert(bf_is_batch_scan(scan->plan));
+	return ((BatchScan *) scan)->bucket_prefetches;
 }

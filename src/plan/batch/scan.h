@@ -28,6 +28,7 @@ typedef struct BfScanPlan
 	List *later_probes;           /* other calls, with a column for their key */
 	bool probes_after_conditions; /* all of those are outside the conditions */
 	List *join_filters;           /* see bf_make_use() */
+	List *bucket_prefetches; /* see bf_make_bucket_prefetch() */
 } BfScanPlan;
 
 extern bool bf_enable_batch_scan;
@@ -44,8 +45,9 @@ extern CustomScan *bf_make_batch_scan(Index table, const BfScanPlan *contents);
 extern BfScanPlan bf_read_scan_plan(const CustomScan *scan);
 extern void bf_write_scan_plan(CustomScan *scan, const BfScanPlan *contents);
 
-/* scan.c: the BfFilterUse of each of a running scan's join filters. */
+/* scan.c: a running scan's lists of BfFilterUse and of BfBucketPrefetch. */
 extern List *bf_batch_scan_uses(PlanState *scan);
+extern List *bf_batch_scan_prefetches(PlanState *scan);
 
 /* path.c: defines the setting, and hooks into the planner. */
 extern void bf_install_batch_scan(void);

@@ -66,7 +66,7 @@ begin_build(CustomScanState *node, EState *estate, int flags)
 	BfJoinKeys keys = plan_keys(&node->ss.ps);
 
 	bf_begin_relay(node, estate, flags);
-	bf_init_join_hasher(&((Build *) node)->hasher, &keys, &node->ss.ps);
+	bf_init_join_hasher(&((Build *) node)->hasher, &keys, &node->ss.ps, NULL);
 }
 
 static void

@@ -7,6 +7,7 @@
 #include "pg/compat.h"
 #include "plan/batch/scan.h"
 #include "plan/harmless.h"
+#include "plan/join/buckets.h"
 #include "plan/join/choose.h"
 #include "plan/join/first_pass.h"
 #include "plan/join/install.h"
@@ -27,10 +28,6 @@
 /* Estimates can be wrong, so it is also built if it has so many rows for each of its
  * keys. */
 #define ROWS_PER_KEY_TO_TRY 8
-
-/* A look-up in a larger hash table waits for memory, and a probe is then much cheaper.
- */
-#define CACHED_HASH_ROWS 20000
 
 /* Of the rows that a backward filter can pass at most, the share that we plan for. */
 #define LIKELY_MATCHES 0.125
@@ -152,7 +149,7 @@ place_forward(const JoinFacts *facts, int only)
 	if (choice.outer.expressions != NIL)
 		choice.found =
 			bf_find_places(&facts->join->join.plan.lefttree, choice.outer.expressions,
-						   start_route(facts, facts->inner_rows > CACHED_HASH_ROWS));
+						   start_route(facts, facts->inner_rows > BF_CACHED_HASH_ROWS));
 	return choice;
 }
 
@@ -269,6 +266,7 @@ bf_add_join_filters(Plan **link, BfPosition *position)
 	BfStatement *statement = position->statement;
 	JoinType type = join->join.jointype;
 	bool drops_both = type == JOIN_INNER || type == JOIN_SEMI;
+	int earlier_filters = statement->filter_count;
 	JoinFacts facts;
 
 	if (plan->total_cost < LEAST_JOIN_COST && !bf_force_filters)
@@ -294,4 +292,6 @@ bf_add_join_filters(Plan **link, BfPosition *position)
 		add_backward_filter(&facts, link);
 	if (drops_both || BF_IS_RIGHT_JOIN(type))
 		add_forward_filter(&facts, link);
+	if (statement->filter_count > earlier_filters && list_length(join->hashkeys) == 1)
+		bf_install_bucket_prefetch(join, place_forward(&facts, 0).found.places);
 }

@@ -53,7 +53,7 @@ bf_unpack_first_pass(List *packed, PlanState *owner)
 }
 
 static void
-add_page(BfJoinFilter *filter, BfJoinHasher *hasher, const BfPageRows *rows)
+add_page(BfJoinFilter *filter, BfJoinHasher *hasher, BfPageRows *rows)
 {
 	uint64 hashes[BF_PAGE_ROWS];
 	uint8 has_key[BF_PAGE_ROWS];
@@ -76,7 +76,7 @@ read_table(BfJoinFilter *filter, const BfPassTable *source, PlanState *owner)
 	BfJoinHasher hasher;
 	BfPageRows rows;
 
-	bf_init_join_hasher(&hasher, &source->keys, owner);
+	bf_init_join_hasher(&hasher, &source->keys, owner, source->table);
 	context->ecxt_scantuple = table_slot_create(source->table, NULL);
 	bf_start_page_rows(
 		&rows, table_beginscan(source->table, owner->state->es_snapshot, 0, NULL));

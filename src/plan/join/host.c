@@ -6,6 +6,7 @@
 
 #include "plan/batch/scan.h"
 #include "plan/explain.h"
+#include "plan/join/buckets.h"
 #include "plan/join/first_pass.h"
 #include "plan/join/relay.h"
 #include "plan/join/use.h"
@@ -19,6 +20,7 @@ typedef struct Host
 	List *first_passes;
 	List *filters;
 	List *uses;
+	List *bucket_prefetches;
 	List *lower_hosts;
 } Host;
 
@@ -67,6 +69,7 @@ connect_uses(Host *host, List *uses)
 	}
 }
 
+/* The outer side of its join has been visited. */
 static void
 connect_hash(Host *host, HashState *hash)
 {
@@ -75,6 +78,9 @@ connect_hash(Host *host, HashState *hash)
 
 	if (bf_is_custom_node(input->plan, &bf_build_methods))
 		bf_connect_build(input, hash, get_filter(host, bf_build_filter_number(input)));
+	foreach(cell, host->bucket_prefetches)
+		if (((BfBucketPrefetch *) lfirst(cell))->hash_id == hash->ps.plan->plan_node_id)
+			((BfBucketPrefetch *) lfirst(cell))->hash = hash;
 	foreach(cell, host->first_passes)
 	{
 		BfFirstPass *pass = lfirst(cell);
@@ -101,7 +107,10 @@ connect_nodes(PlanState *node, Host *host)
 		return false;
 	}
 	if (bf_is_batch_scan(node->plan))
+	{
 		connect_uses(host, bf_batch_scan_uses(node));
+		host->bucket_prefetches = list_concat(host->bucket_prefetches, bf_batch_scan_prefetches(node));
+	}
 	else if (bf_is_custom_node(node->plan, &bf_row_probe_methods))
 		connect_uses(host, bf_row_probe_uses(node));
 	else if (IsA(node, HashState))

@@ -5,6 +5,7 @@
 #include "postgres.h"
 
 #include "plan/batch/scan.h"
+#include "plan/join/buckets.h"
 #include "plan/join/install.h"
 #include "plan/join/relay.h"
 #include "plan/join/use.h"
@@ -121,4 +122,26 @@ bf_install_backward_filter(const BfPosition *position, BfFirstPass *pass,
 	pass->expected_keys = as_integer(expected_keys);
 	position->host->custom_private =
 		lappend(position->host->custom_private, bf_pack_first_pass(pass));
+}
+
+void
+bf_install_bucket_prefetch(const HashJoin *join, List *places)
+{
+	ListCell *cell;
+
+	foreach(cell, places)
+	{
+		const BfPlace *place = lfirst(cell);
+		CustomScan *scan;
+		BfScanPlan contents;
+
+		if (!bf_probes_pages(place) || place->is_kept)
+			continue;
+		scan = need_batch_scan(place->link);
+		contents = bf_read_scan_plan(scan);
+		contents.bucket_prefetches =
+			lappend(contents.bucket_prefetches,
+					bf_make_bucket_prefetch(join, bf_plain_column(linitial(place->columns))));
+		bf_write_scan_plan(scan, &contents);
+	}
 }

@@ -10,6 +10,7 @@
 
 #include "executor/executor.h"
 #include "utils/lsyscache.h"
+#include "utils/rel.h"
 
 List *
 bf_pack_join_keys(const BfJoinKeys *keys)
@@ -47,7 +48,7 @@ bf_can_hash_for(Oid equality, Oid collation)
 }
 
 void
-bf_init_join_hasher(BfJoinHasher *hasher, const BfJoinKeys *keys, PlanState *node)
+bf_init_join_hasher(BfJoinHasher *hasher, const BfJoinKeys *keys, PlanState *node, Relation table)
 {
 	hasher->count = list_length(keys->expressions);
 	hasher->fields = palloc0(hasher->count * sizeof(BfKeyField));
@@ -58,8 +59,10 @@ bf_init_join_hasher(BfJoinHasher *hasher, const BfJoinKeys *keys, PlanState *nod
 		Expr *key = list_nth(keys->expressions, i);
 		Oid equality = list_nth_oid(keys->operators, i);
 
-		field->column = bf_plain_column(key);
-		if (field->column == 0)
+		field->column.number = bf_plain_column(key);
+		if (table != NULL)
+			field->column = bf_describe_column(RelationGetDescr(table), field->column.number);
+		else if (field->column.number == 0)
 			field->expression = ExecInitExpr(key, node);
 		if (!init_side(&field->hasher, equality, list_nth_oid(keys->collations, i),
 					   keys->is_inner))
@@ -85,8 +88,8 @@ bf_hash_join_row(BfJoinHasher *hasher, TupleTableSlot *row, uint64 *hash)
 	for (int i = 0; i < hasher->count && !isnull; i++)
 	{
 		BfKeyField *field = &hasher->fields[i];
-		Datum value = field->column != 0
-						  ? slot_getattr(row, field->column, &isnull)
+		Datum value = field->column.number != 0
+						  ? slot_getattr(row, field->column.number, &isnull)
 						  : ExecEvalExpr(field->expression, context, &isnull);
 
 		if (!isnull)
@@ -98,30 +101,31 @@ bf_hash_join_row(BfJoinHasher *hasher, TupleTableSlot *row, uint64 *hash)
 	return !isnull;
 }
 
-void
-bf_hash_join_page(BfJoinHasher *hasher, const BfPageRows *rows, uint64 *hashes,
-				  uint8 *has_key)
+static void
+hash_column(BfKeyField *field, BfPageRows *rows, uint64 *hashes, uint8 *has_key)
 {
-	MemoryContext row_context = hasher->context->ecxt_per_tuple_memory;
-	MemoryContext caller = MemoryContextSwitchTo(row_context);
+	Datum values[BF_PAGE_ROWS];
 
-	memset(hashes, 0, rows->count * sizeof(uint64));
-	memset(has_key, true, rows->count);
-	for (int i = 0; i < hasher->count; i++)
+	bf_read_column(rows, field->column, values, has_key);
+	bf_hash_values(&field->hasher, values, has_key, rows->count, hashes);
+}
+
+void
+bf_hash_join_page(BfJoinHasher *hasher, BfPageRows *rows, uint64 *hashes, uint8 *has_key)
+{
+	MemoryContext caller = MemoryContextSwitchTo(hasher->context->ecxt_per_tuple_memory);
+
+	hash_column(&hasher->fields[0], rows, hashes, has_key);
+	for (int i = 1; i < hasher->count; i++)
 	{
-		BfKeyField *field = &hasher->fields[i];
+		uint64 fields[BF_PAGE_ROWS];
+		uint8 has_field[BF_PAGE_ROWS];
 
+		hash_column(&hasher->fields[i], rows, fields, has_field);
 		for (int row = 0; row < rows->count; row++)
 		{
-			bool isnull;
-			Datum value = bf_page_value(rows, row, field->column, &isnull);
-
-			if (unlikely(isnull))
-				has_key[row] = false;
-			else
-				hashes[row] =
-					add_field(i, hashes[row], bf_hash_value(&field->hasher, value));
-			bf_drop_garbage(row_context);
+			hashes[row] = add_field(i, hashes[row], fields[row]);
+			has_key[row] &= has_field[row];
 		}
 	}
 	MemoryContextSwitchTo(caller);

@@ -31,7 +31,7 @@ begin_probe(CustomScanState *node, EState *estate, int flags)
 {
 	bf_begin_relay(node, estate, flags);
 	((RowProbe *) node)->uses =
-		bf_init_uses(((CustomScan *) node->ss.ps.plan)->custom_private, &node->ss.ps);
+		bf_init_uses(((CustomScan *) node->ss.ps.plan)->custom_private, &node->ss);
 }
 
 static inline bool

@@ -21,7 +21,7 @@ bf_make_use(int number, int filter_number, const BfJoinKeys *keys)
 }
 
 List *
-bf_init_uses(List *packed, PlanState *node)
+bf_init_uses(List *packed, ScanState *node)
 {
 	List *uses = NIL;
 	ListCell *cell;
@@ -35,7 +35,7 @@ bf_init_uses(List *packed, PlanState *node)
 		use->number = intVal(linitial(parts));
 		use->filter_number = intVal(lsecond(parts));
 		use->keys = keys.expressions;
-		bf_init_join_hasher(&use->hasher, &keys, node);
+		bf_init_join_hasher(&use->hasher, &keys, &node->ps, node->ss_currentRelation);
 		uses = lappend(uses, use);
 	}
 	return uses;

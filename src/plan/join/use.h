@@ -24,7 +24,7 @@ typedef struct BfFilterUse
 extern List *bf_make_use(int number, int filter_number, const BfJoinKeys *keys);
 
 /* From a list of those to one of BfFilterUse. */
-extern List *bf_init_uses(List *packed, PlanState *node);
+extern List *bf_init_uses(List *packed, ScanState *node);
 
 /* Strikes out the rows that cannot match. */
 extern void bf_filter_page(BfFilterUse *use, BfPageRows *rows);

@@ -13,4 +13,7 @@
  */
 extern bool bf_is_harmless(Node *expression);
 
+/* The same, but it may use the result of a subquery, or a value from an outer query. */
+extern bool bf_is_harmless_but_for_parameters(Node *expression);
+
 #endif

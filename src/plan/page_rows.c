@@ -5,7 +5,6 @@
 #include "postgres.h"
 
 #include "pg/compat.h"
-#include "pg/memory.h"
 #include "plan/page_rows.h"
 
 #include "access/table.h"
@@ -52,6 +51,19 @@ take_list(BfPageRows *rows, const HeapScanDescData *heap, bool is_forward)
 		bf_rows_read(table) += rows->count - 1;
 }
 
+/* A table that was read in order mostly lies in order in the buffers. */
+static void
+guess_next_page(BfPageRows *rows, Page previous)
+{
+	uintptr_t next = (uintptr_t) rows->page + BLCKSZ;
+	bool is_in_order = (uintptr_t) rows->page == (uintptr_t) previous + BLCKSZ;
+
+	rows->ahead =
+		(BfNextPage){.line = next,
+					 .end = is_in_order ? next + BLCKSZ : next,
+					 .lines_per_row = BLCKSZ / BF_CACHE_LINE / rows->count + 1};
+}
+
 bool
 bf_next_page_rows(BfPageRows *rows, ScanDirection direction)
 {
@@ -72,12 +84,12 @@ bf_next_page_rows(BfPageRows *rows, ScanDirection direction)
 		return false;
 
 	rows->page = BufferGetPage(heap->rs_cbuf);
-	rows->likely_next = previous != NULL && rows->page == previous + BLCKSZ ? rows->page + BLCKSZ : NULL;
 	rows->stored = *row;
 	if (has_list)
 		take_list(rows, heap, is_forward);
 	else
 		rows->offsets[rows->count++] = ItemPointerGetOffsetNumber(&row->t_self);
+	guess_next_page(rows, previous);
 	return true;
 }
 
@@ -142,7 +154,8 @@ bf_describe_column(TupleDesc row_type, AttrNumber number)
 }
 
 static pg_noinline Datum
-read_any_value(const BfPageRows *rows, HeapTupleHeader header, AttrNumber number, uint8 *has_value)
+read_any_value(const BfPageRows *rows, HeapTupleHeader header, AttrNumber number,
+			   uint8 *has_value)
 {
 	HeapTupleData row = {.t_data = header};
 	bool isnull;
@@ -154,25 +167,27 @@ read_any_value(const BfPageRows *rows, HeapTupleHeader header, AttrNumber number
 
 /* The length is a constant in each copy of this loop. */
 static pg_attribute_always_inline void
-read_values(const BfPageRows *rows, BfColumn column, int length, Datum *values, uint8 *has_value)
+read_values(BfPageRows *rows, BfColumn column, int length, Datum *values,
+			uint8 *has_value)
 {
 	Page page = rows->page;
 	int count = rows->count;
-	const char *ahead = rows->likely_next != NULL ? rows->likely_next : page;
-	int stride = BLCKSZ / Max(count, 1);
+	BfNextPage ahead = rows->ahead;
 
 	for (int i = 0; i < count; i++)
 	{
 		HeapTupleHeader row =
 			(HeapTupleHeader) PageGetItem(page, PageGetItemId(page, rows->offsets[i]));
 
-		__builtin_prefetch(ahead + i * stride, 0, 2);
+		bf_prefetch_some(&ahead);
 		if (likely((row->t_infomask & HEAP_HASNULL) == 0 && column.offset >= 0 &&
 				   HeapTupleHeaderGetNatts(row) >= column.number))
-			values[i] = fetch_att((char *) row + row->t_hoff + column.offset, length > 0, length);
+			values[i] = fetch_att((char *) row + row->t_hoff + column.offset,
+								  length > 0, length);
 		else
 			values[i] = read_any_value(rows, row, column.number, &has_value[i]);
 	}
+	rows->ahead = ahead;
 }
 
 void
@@ -187,5 +202,4 @@ bf_read_column(BfPageRows *rows, BfColumn column, Datum *values, uint8 *has_valu
 		read_values(rows, column, 0, values, has_value);
 	else
 		read_values(rows, column, column.length, values, has_value);
-	rows->likely_next = NULL;
 }

@@ -11,6 +11,7 @@
 #define BF_PAGE_ROWS_H
 
 #include "core/hashes.h"
+#include "pg/memory.h"
 
 #include "access/heapam.h"
 #include "access/htup_details.h"
@@ -18,18 +19,37 @@
 
 #define BF_PAGE_ROWS Min(MaxHeapTuplesPerPage, BF_BATCH)
 
+/* What is left to prefetch of the buffer that we expect to be given next. */
+typedef struct BfNextPage
+{
+	uintptr_t line;
+	uintptr_t end;
+	int lines_per_row;
+} BfNextPage;
+
+/* A little for each row, since a whole page at once would stall the processor. */
+static inline void
+bf_prefetch_some(BfNextPage *ahead)
+{
+	for (int i = 0; i < ahead->lines_per_row && ahead->line < ahead->end; i++)
+	{
+		__builtin_prefetch((const void *) ahead->line, 0, 2);
+		ahead->line += BF_CACHE_LINE;
+	}
+}
+
 typedef struct BfPageRows
 {
 	TableScanDesc scan; /* the caller begins and ends it */
 	TupleDesc row_type;
 	Page page; /* NULL before the scan's first page and after its last */
-	Page likely_next;
 	int count; /* of the rows that are left */
 	OffsetNumber offsets[BF_PAGE_ROWS];
 
 	/* The part of the server's list that we took. */
 	int first_taken;
 	int last_taken;
+	BfNextPage ahead;
 	HeapTupleData stored; /* what a slot points to */
 } BfPageRows;
 
@@ -60,7 +80,8 @@ typedef struct BfColumn
 extern BfColumn bf_describe_column(TupleDesc row_type, AttrNumber number);
 
 /* Gives each row's value, and 1 or 0 for whether that is not NULL. */
-extern void bf_read_column(BfPageRows *rows, BfColumn column, Datum *values, uint8 *has_value);
+extern void bf_read_column(BfPageRows *rows, BfColumn column, Datum *values,
+						   uint8 *has_value);
 
 /* The slot is of the table's own kind, and is good until the next row is stored. */
 static inline void
@@ -69,6 +90,7 @@ bf_store_page_row(BfPageRows *rows, int row, TupleTableSlot *slot)
 	ItemId item = PageGetItemId(rows->page, rows->offsets[row]);
 
 	Assert(row >= 0 && row < rows->count);
+	bf_prefetch_some(&rows->ahead);
 	rows->stored.t_data = (HeapTupleHeader) PageGetItem(rows->page, item);
 	rows->stored.t_len = ItemIdGetLength(item);
 	ItemPointerSetOffsetNumber(&rows->stored.t_self, rows->offsets[row]);

@@ -42,7 +42,7 @@ bf_read_scan_plan(const CustomScan *scan)
 						.probe_positions = linitial(scan->custom_private),
 						.join_filters = lsecond(scan->custom_private),
 						.bucket_prefetches = lthird(scan->custom_private),
-.movable = linitial_int(numbers),
+						.movable = linitial_int(numbers),
 						.harmless = lsecond_int(numbers),
 						.reads_all_rows = lthird_int(numbers),
 						.probes_after_conditions = lfourth_int(numbers)};

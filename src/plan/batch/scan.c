@@ -50,7 +50,8 @@ begin_scan(CustomScanState *node, EState *estate, int flags)
 
 	scan->plan = bf_read_scan_plan((CustomScan *) state->plan);
 	scan->uses = bf_init_uses(scan->plan.join_filters, &node->ss);
-	scan->bucket_prefetches = bf_init_bucket_prefetches(scan->plan.bucket_prefetches, table);
+	scan->bucket_prefetches =
+		bf_init_bucket_prefetches(scan->plan.bucket_prefetches, table);
 	bf_init_conditions(&scan->conditions, &scan->plan, state);
 	foreach(cell, scan->plan.later_probes)
 	{
@@ -80,7 +81,8 @@ narrow_page(BatchScan *scan, double share_returned)
 	foreach(cell, scan->uses)
 		bf_filter_page(lfirst(cell), &scan->rows);
 	bf_decide_for_page(&scan->conditions, &scan->rows);
-	if (share_returned * ROWS_PER_LATER_PROBE >= 1 || !scan->plan.probes_after_conditions)
+	if (share_returned * ROWS_PER_LATER_PROBE >= 1 ||
+		!scan->plan.probes_after_conditions)
 		foreach(cell, scan->later_probes)
 			bf_prefetch_for_page(lfirst(cell), &scan->rows);
 	if (share_returned * ROWS_PER_BUCKET_LOOK_UP >= 1 && scan->rows.count > 1)
@@ -272,6 +274,8 @@ explain_scan(CustomScanState *node, List *ancestors, ExplainState *es)
 	lines = add_probe_lines(lines, scan->later_probes, true);
 	bf_explain_conditions(&node->ss.ps, scan->plan.conditions, ancestors, es);
 	bf_explain_filters(&node->ss.ps, lines, ancestors, es);
+	if (es->verbose)
+		ExplainPropertyBool("Prefetches Hash Table", scan->bucket_prefetches != NIL, es);
 }
 
 static Node *

@@ -28,7 +28,7 @@ typedef struct BfScanPlan
 	List *later_probes;           /* other calls, with a column for their key */
 	bool probes_after_conditions; /* all of those are outside the conditions */
 	List *join_filters;           /* see bf_make_use() */
-	List *bucket_prefetches; /* see bf_make_bucket_prefetch() */
+	List *bucket_prefetches;      /* see bf_make_bucket_prefetch() */
 } BfScanPlan;
 
 extern bool bf_enable_batch_scan;

@@ -37,8 +37,8 @@ bf_init_bucket_prefetches(List *packed, Relation table)
 		BfBucketPrefetch *prefetch = palloc0(sizeof(BfBucketPrefetch));
 
 		prefetch->hash_id = linitial_int(numbers);
-		prefetch->column =
-			bf_describe_column(RelationGetDescr(table), (AttrNumber) lsecond_int(numbers));
+		prefetch->column = bf_describe_column(RelationGetDescr(table),
+											  (AttrNumber) lsecond_int(numbers));
 		fmgr_info(linitial_oid(oids), &prefetch->function);
 		prefetch->collation = lsecond_oid(oids);
 		prefetches = lappend(prefetches, prefetch);
@@ -46,7 +46,8 @@ bf_init_bucket_prefetches(List *packed, Relation table)
 	return prefetches;
 }
 
-/* A Parallel Hash with several batches reads its whole outer side before it loads one. */
+/* A Parallel Hash with several batches reads its whole outer side before it loads one.
+ */
 static bool
 is_being_probed(HashJoinTable table)
 {
@@ -54,7 +55,8 @@ is_being_probed(HashJoinTable table)
 		   (table->parallel_state == NULL || table->nbatch == 1);
 }
 
-/* Returns how many of the rows will be looked up now, and starts to fetch their buckets. */
+/* Returns how many of the rows will be looked up now, and starts to fetch their
+ * buckets. */
 static int
 find_buckets(BfBucketPrefetch *prefetch, BfPageRows *rows, int *buckets)
 {
@@ -89,7 +91,8 @@ first_in_bucket(HashJoinTable table, int bucket)
 {
 	if (table->parallel_state == NULL)
 		return table->buckets.unshared[bucket];
-	return dsa_get_address(table->area, dsa_pointer_atomic_read(&table->buckets.shared[bucket]));
+	return dsa_get_address(table->area,
+						   dsa_pointer_atomic_read(&table->buckets.shared[bucket]));
 }
 
 static inline HashJoinTuple

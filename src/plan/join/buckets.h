@@ -2,9 +2,10 @@
  * buckets.h
  *		Fetching early what a hash join will look up for a page's rows.
  *
- * Once a filter has taken the other rows away, most of a join's time is spent waiting for
- * its hash table, one row after another.  A batch scan knows which rows come next, so it
- * can let those waits overlap.  This only reads the table, and no answer depends on it.
+ * Once a filter has taken the other rows away, most of a join's time is spent waiting
+ *for its hash table, one row after another.  A batch scan knows which rows come next,
+ *so it can let those waits overlap.  This only reads the table, and no answer depends
+ *on it.
  */
 #ifndef BF_JOIN_BUCKETS_H
 #define BF_JOIN_BUCKETS_H
@@ -12,7 +13,7 @@
 #include "plan/page_rows.h"
 
 /* A smaller hash table stays in the processor's cache. */
-#define BF_CACHED_HASH_ROWS 20000
+#define BF_CACHED_HASH_ROWS 5000
 
 typedef struct BfBucketPrefetch
 {

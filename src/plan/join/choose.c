@@ -29,6 +29,9 @@
  * keys. */
 #define ROWS_PER_KEY_TO_TRY 8
 
+/* A first pass may cost this share of what the join costs besides its outer side. */
+#define MOST_COST_OF_PASS 0.25
+
 /* Of the rows that a backward filter can pass at most, the share that we plan for. */
 #define LIKELY_MATCHES 0.125
 
@@ -180,37 +183,49 @@ add_forward_filter(const JoinFacts *facts, Plan **link)
 							  facts->inner_rows, &best.outer, best.found.places);
 }
 
-/* Returns the pass's tables, or NIL.  Adds up the rows that it reads, and those it
- * keeps. */
+/*
+ * With all of its scan's conditions, a pass runs no subquery that the scan would not.  No
+ * parameter can change, since the join is never rescanned.
+ */
 static List *
-plan_first_pass(const JoinFacts *facts, const Choice *choice, double *read,
-				double *kept)
+conditions_for_pass(List *conditions)
 {
-	BfRoute route = start_route(facts, true);
-	BfPlaces sources = bf_find_places(&facts->join->join.plan.lefttree,
-									  choice->outer.expressions, route);
+	List *harmless = NIL;
+	ListCell *cell;
+
+	if (bf_is_harmless_but_for_parameters((Node *) conditions))
+		return conditions;
+	foreach(cell, conditions)
+		if (bf_is_harmless(lfirst(cell)))
+			harmless = lappend(harmless, lfirst(cell));
+	return harmless;
+}
+
+/* Returns the pass's tables, or NIL.  Adds up its cost, and the keys that it gives. */
+static List *
+plan_first_pass(const JoinFacts *facts, const Choice *choice, Cost *cost, double *keys)
+{
+	BfPlaces sources = bf_find_places(&facts->join->join.plan.lefttree, choice->outer.expressions,
+									  start_route(facts, true));
 	List *tables = NIL;
 	ListCell *cell;
 
 	foreach(cell, sources.places)
 	{
 		const BfPlace *source = lfirst(cell);
+		const Plan *scan = *source->link;
 		BfPassTable *table = palloc0(sizeof(BfPassTable));
-		bool has_all_conditions = true;
-		ListCell *condition;
 
 		if (sources.has_gaps || !source->is_heap_scan)
 			return NIL;
-		table->scan_id = (*source->link)->plan_node_id;
+		table->scan_id = scan->plan_node_id;
 		table->keys = choice->outer;
 		table->keys.expressions = source->columns;
-		foreach(condition, bf_scan_conditions(*source->link))
-			if (bf_is_harmless(lfirst(condition)))
-				table->conditions = lappend(table->conditions, lfirst(condition));
-			else
-				has_all_conditions = false;
-		*read += source->table_rows;
-		*kept += has_all_conditions ? source->output_rows : source->table_rows;
+		table->conditions = conditions_for_pass(bf_scan_conditions(scan));
+		*cost += scan->total_cost;
+		*keys += list_length(table->conditions) == list_length(bf_scan_conditions(scan))
+					 ? source->output_rows
+					 : source->table_rows;
 		tables = lappend(tables, table);
 	}
 	return tables;
@@ -234,28 +249,30 @@ expect_fewer_rows(JoinFacts *facts, double share)
 static void
 add_backward_filter(JoinFacts *facts, Plan **link)
 {
+	const Plan *join = &facts->join->join.plan;
 	Choice choice = pick_keys(facts, -1);
 	BfFirstPass pass = {.hash_id = facts->hash->plan.plan_node_id};
-	double read = 0;
-	double kept = 0;
+	Cost cost = 0;
+	double keys = 0;
 	double distinct;
+	bool pays;
 
 	if (choice.inner.expressions == NIL)
 		return;
-	pass.tables = plan_first_pass(facts, &choice, &read, &kept);
+	pass.tables = plan_first_pass(facts, &choice, &cost, &keys);
 	choice.found = bf_find_places(&facts->hash->plan.lefttree, choice.inner.expressions,
 								  start_route(facts, true));
 	if (pass.tables == NIL || choice.found.places == NIL)
 		return;
 	distinct = bf_distinct_keys(&choice.found);
-	if (!bf_force_filters && (kept > distinct * MOST_PASSING_BACKWARD ||
-							  kept > bf_most_filter_keys() || read > facts->inner_rows))
+	pays = keys < distinct * MOST_PASSING_BACKWARD && keys <= bf_most_filter_keys() &&
+		   cost <= (join->total_cost - join->lefttree->total_cost) * MOST_COST_OF_PASS;
+	if (!pays && !bf_force_filters)
 		return;
 	bf_need_host(link, facts->position);
-	bf_install_backward_filter(facts->position, &pass, kept, &choice.inner,
-							   choice.found.places);
-	if (kept <= distinct * MOST_PASSING_BACKWARD && !choice.found.has_gaps)
-		expect_fewer_rows(facts, kept / Max(distinct, 1) * LIKELY_MATCHES);
+	bf_install_backward_filter(facts->position, &pass, keys, &choice.inner, choice.found.places);
+	if (pays && !choice.found.has_gaps)
+		expect_fewer_rows(facts, keys / distinct * LIKELY_MATCHES);
 }
 
 void

@@ -109,7 +109,8 @@ connect_nodes(PlanState *node, Host *host)
 	if (bf_is_batch_scan(node->plan))
 	{
 		connect_uses(host, bf_batch_scan_uses(node));
-		host->bucket_prefetches = list_concat(host->bucket_prefetches, bf_batch_scan_prefetches(node));
+		host->bucket_prefetches =
+			list_concat(host->bucket_prefetches, bf_batch_scan_prefetches(node));
 	}
 	else if (bf_is_custom_node(node->plan, &bf_row_probe_methods))
 		connect_uses(host, bf_row_probe_uses(node));

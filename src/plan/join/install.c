@@ -105,7 +105,13 @@ bf_install_forward_filter(const BfPosition *position, Hash *hash,
 {
 	bool is_kept;
 	int number = add_uses(position->statement, outer, places, &is_kept);
-	CustomScan *build = bf_insert_relay(&hash->plan.lefttree, &bf_build_methods,
+	CustomScan *build;
+
+	/* Reading by pages is faster, which makes up for what the build adds to each row. */
+	if (IsA(outerPlan(hash), SeqScan) && bf_enable_batch_scan &&
+		bf_is_heap(bf_scanned_table(position->statement, outerPlan(hash))))
+		need_batch_scan(&hash->plan.lefttree);
+	build = bf_insert_relay(&hash->plan.lefttree, &bf_build_methods,
 										bf_new_node_id(position->statement));
 
 	build->custom_private =
@@ -139,9 +145,9 @@ bf_install_bucket_prefetch(const HashJoin *join, List *places)
 			continue;
 		scan = need_batch_scan(place->link);
 		contents = bf_read_scan_plan(scan);
-		contents.bucket_prefetches =
-			lappend(contents.bucket_prefetches,
-					bf_make_bucket_prefetch(join, bf_plain_column(linitial(place->columns))));
+		contents.bucket_prefetches = lappend(
+			contents.bucket_prefetches,
+			bf_make_bucket_prefetch(join, bf_plain_column(linitial(place->columns))));
 		bf_write_scan_plan(scan, &contents);
 	}
 }

@@ -48,7 +48,8 @@ bf_can_hash_for(Oid equality, Oid collation)
 }
 
 void
-bf_init_join_hasher(BfJoinHasher *hasher, const BfJoinKeys *keys, PlanState *node, Relation table)
+bf_init_join_hasher(BfJoinHasher *hasher, const BfJoinKeys *keys, PlanState *node,
+					Relation table)
 {
 	hasher->count = list_length(keys->expressions);
 	hasher->fields = palloc0(hasher->count * sizeof(BfKeyField));
@@ -61,7 +62,8 @@ bf_init_join_hasher(BfJoinHasher *hasher, const BfJoinKeys *keys, PlanState *nod
 
 		field->column.number = bf_plain_column(key);
 		if (table != NULL)
-			field->column = bf_describe_column(RelationGetDescr(table), field->column.number);
+			field->column =
+				bf_describe_column(RelationGetDescr(table), field->column.number);
 		else if (field->column.number == 0)
 			field->expression = ExecInitExpr(key, node);
 		if (!init_side(&field->hasher, equality, list_nth_oid(keys->collations, i),
@@ -111,9 +113,11 @@ hash_column(BfKeyField *field, BfPageRows *rows, uint64 *hashes, uint8 *has_key)
 }
 
 void
-bf_hash_join_page(BfJoinHasher *hasher, BfPageRows *rows, uint64 *hashes, uint8 *has_key)
+bf_hash_join_page(BfJoinHasher *hasher, BfPageRows *rows, uint64 *hashes,
+				  uint8 *has_key)
 {
-	MemoryContext caller = MemoryContextSwitchTo(hasher->context->ecxt_per_tuple_memory);
+	MemoryContext caller =
+		MemoryContextSwitchTo(hasher->context->ecxt_per_tuple_memory);
 
 	hash_column(&hasher->fields[0], rows, hashes, has_key);
 	for (int i = 1; i < hasher->count; i++)

@@ -29,7 +29,8 @@ extern bool bf_can_hash_for(Oid equality, Oid collation);
 
 typedef struct BfKeyField
 {
-	BfColumn column; /* its number is 0 for an expression, and the rest is set for a table */
+	BfColumn
+		column; /* its number is 0 for an expression, and the rest is set for a table */
 	ExprState *expression;
 	BfValueHasher hasher;
 } BfKeyField;
@@ -41,9 +42,10 @@ typedef struct BfJoinHasher
 	ExprContext *context; /* its memory for one row is ours to reset */
 } BfJoinHasher;
 
-/* The keys are columns of the table, or with none are computed from the node's child. */
-extern void bf_init_join_hasher(BfJoinHasher *hasher, const BfJoinKeys *keys, PlanState *node,
-								Relation table);
+/* The keys are columns of the table, or with none are computed from the node's child.
+ */
+extern void bf_init_join_hasher(BfJoinHasher *hasher, const BfJoinKeys *keys,
+								PlanState *node, Relation table);
 
 /* These give hashes that are not yet mixed. */
 
@@ -52,7 +54,7 @@ extern bool bf_hash_join_row(BfJoinHasher *hasher, TupleTableSlot *row, uint64 *
 
 /* For keys that are all columns.  A row with a NULL key gets any hash, and no
  * `has_key`. */
-extern void bf_hash_join_page(BfJoinHasher *hasher, BfPageRows *rows,
-							  uint64 *hashes, uint8 *has_key);
+extern void bf_hash_join_page(BfJoinHasher *hasher, BfPageRows *rows, uint64 *hashes,
+							  uint8 *has_key);
 
 #endif

@@ -11,12 +11,32 @@
 #define BF_PAGE_ROWS_H
 
 #include "core/hashes.h"
+#include "pg/memory.h"
 
 #include "access/heapam.h"
 #include "access/htup_details.h"
 #include "nodes/execnodes.h"
 
 #define BF_PAGE_ROWS Min(MaxHeapTuplesPerPage, BF_BATCH)
+
+/* What is left to prefetch of the buffer that we expect to be given next. */
+typedef struct BfNextPage
+{
+	uintptr_t line;
+	uintptr_t end;
+	int lines_per_row;
+} BfNextPage;
+
+/* A little for each row, since a whole page at once would stall the processor. */
+static inline void
+bf_prefetch_some(BfNextPage *ahead)
+{
+	for (int i = 0; i < ahead->lines_per_row && ahead->line < ahead->end; i++)
+	{
+		__builtin_prefetch((const void *) ahead->line, 0, 2);
+		ahead->line += BF_CACHE_LINE;
+	}
+}
 
 typedef struct BfPageRows
 {
@@ -29,6 +49,7 @@ typedef struct BfPageRows
 	/* The part of the server's list that we took. */
 	int first_taken;
 	int last_taken;
+	BfNextPage ahead;
 	HeapTupleData stored; /* what a slot points to */
 } BfPageRows;
 
@@ -48,17 +69,19 @@ extern int bf_keep_page_rows(BfPageRows *rows, const uint8 *keep);
  */
 extern int bf_test_page_rows(BfPageRows *rows, ExprState *test, ExprContext *context);
 
-static inline Datum
-bf_page_value(const BfPageRows *rows, int row, AttrNumber column, bool *isnull)
+/* What it takes to find one of a table's columns in a row. */
+typedef struct BfColumn
 {
-	ItemId item = PageGetItemId(rows->page, rows->offsets[row]);
-	HeapTupleData tuple;
+	AttrNumber number;
+	int16 length; /* of a value that is passed by value, or 0 */
+	int offset;
+} BfColumn;
 
-	Assert(column > 0 && row < rows->count);
-	tuple.t_data = (HeapTupleHeader) PageGetItem(rows->page, item);
-	tuple.t_len = ItemIdGetLength(item);
-	return heap_getattr(&tuple, column, rows->row_type, isnull);
-}
+extern BfColumn bf_describe_column(TupleDesc row_type, AttrNumber number);
+
+/* Gives each row's value, and 1 or 0 for whether that is not NULL. */
+extern void bf_read_column(BfPageRows *rows, BfColumn column, Datum *values,
+						   uint8 *has_value);
 
 /* The slot is of the table's own kind, and is good until the next row is stored. */
 static inline void
@@ -67,6 +90,7 @@ bf_store_page_row(BfPageRows *rows, int row, TupleTableSlot *slot)
 	ItemId item = PageGetItemId(rows->page, rows->offsets[row]);
 
 	Assert(row >= 0 && row < rows->count);
+	bf_prefetch_some(&rows->ahead);
 	rows->stored.t_data = (HeapTupleHeader) PageGetItem(rows->page, item);
 	rows->stored.t_len = ItemIdGetLength(item);
 	ItemPointerSetOffsetNumber(&rows->stored.t_self, rows->offsets[row]);

@@ -1,5 +1,5 @@
 -- Join filters hash a key as its join's operator compares it, for every type and collation.
-SELECT plan(44);
+SELECT plan(51);
 \ir join_compare.psql
 
 CREATE TYPE mood AS ENUM ();
@@ -77,6 +77,27 @@ SELECT agrees('a key out of line with a compressed one', 'forward, at outside',
 SELECT joins_alike($$'Key' || n$$, $$'kEY' || n$$, 'lower(x.key) = lower(y.key)');
 SELECT joins_alike($$jsonb_build_object('a', n)$$, $$jsonb_build_object('a', n::text)$$, $$x.key ->> 'a' = y.key ->> 'a'$$);
 SELECT joins_alike($$'k' || n$$, $$'k' || n$$, 'x.key = y.key COLLATE "C"');
+
+-- A batch scan finds a column by its offset if the columns before it allow that.  Each key follows each of these.
+CREATE FUNCTION found_after(before text) RETURNS text LANGUAGE plpgsql AS $$
+DECLARE
+    key text;
+    problems text[];
+BEGIN
+    FOREACH key IN ARRAY ARRAY['n::int2', 'n::int8', 'md5(n::text)::uuid', 'n::text::name', $q$repeat('k', n * 6)$q$] LOOP
+        EXECUTE format('CREATE TABLE x AS SELECT %s, %s AS key FROM generate_series(1, 600) id, mod(id, 30) n', before, key);
+        EXECUTE format('CREATE TABLE y AS SELECT %s AS key FROM generate_series(0, 30, 4) n', key);
+        ALTER TABLE x DROP IF EXISTS gone;
+        ANALYZE x, y;
+        problems := problems || coalesce(problem, lacking('Bloom Scan, at x', feats_of(plan)))
+        FROM compare('SELECT key FROM x JOIN y USING (key)', '');
+        DROP TABLE x, y;
+    END LOOP;
+    RETURN is(array_remove(problems, NULL), '{}', 'keys after ' || before);
+END $$;
+SELECT found_after(before)
+FROM (VALUES ('true AS a'), ('1::int2 AS a, true AS b, 1::int8 AS c'), ($$macaddr '1:2:3:4:5:6' AS a$$), ($$repeat('x', id % 5) AS a$$),
+             ('nullif(id % 3, 0) AS a'), ('true AS a, 1::int8 AS gone'), ($$true AS a, 'gone' AS gone$$)) v (before);
 
 -- The types of several keys differ, and the two sides name them in another order.
 CREATE TABLE wide AS SELECT id, a::int2 AS number, (a % 7)::text AS word, a % 3 * 1.0 AS amount FROM large;

@@ -1,5 +1,5 @@
 -- Join filters in the plans that random joins seldom get: rescans, workers, prepared statements and changes of rows.
-SELECT plan(109);
+SELECT plan(110);
 \ir join_compare.psql
 
 CREATE TABLE indexed AS SELECT * FROM large;
@@ -152,6 +152,15 @@ FROM (VALUES
 ) v (description, wanted, settings, query),
 (VALUES ('with workers', ''), ('without the leader', 'parallel_leader_participation=off'),
         ('with no worker', 'max_parallel_workers=0')) c (crew, crew_settings);
+
+-- The leader makes a first pass while it sets up the Gather under the Hash, and a subquery then runs a Gather of its own.
+CREATE TEMP TABLE private AS TABLE vast;
+CREATE INDEX ON huge (id);
+ANALYZE private;
+SELECT agrees('a first pass that runs a parallel subquery', 'backward through Gather, at Bitmap Heap Scan',
+              'SELECT * FROM private LEFT JOIN (SELECT * FROM huge WHERE id < 9000) h USING (a)
+               WHERE private.id < 20000 OR private.id > (SELECT count(*) - 1000 FROM vast)',
+              :'parallel' || 'enable_indexscan=off enable_seqscan=off');
 
 -- A generic plan is run again with other keys, and after its tables have changed.
 SET plan_cache_mode = force_generic_plan;

@@ -95,11 +95,15 @@ bf_run_first_pass(BfJoinFilter *filter)
 {
 	PlanState *owner = filter->first_pass->owner;
 	MemoryContext caller = MemoryContextSwitchTo(owner->state->es_query_cxt);
+	dsa_area *area = owner->state->es_query_dsa;
 	ListCell *cell;
 
 	foreach(cell, filter->first_pass->tables)
 		if (((BfPassTable *) lfirst(cell))->table != NULL)
 			read_table(filter, lfirst(cell), owner);
+
+	/* A Gather in a subquery clears this, and we may be amid the start of another. */
+	owner->state->es_query_dsa = area;
 	bf_finish_join_filter(filter);
 	MemoryContextSwitchTo(caller);
 }

@@ -15,12 +15,35 @@
 #include "utils/lsyscache.h"
 
 /* These are not marked leakproof, but fail only for lack of memory. */
-static const Oid never_failing[] = {
-	F_LOWER_TEXT, F_UPPER_TEXT, F_BTRIM_TEXT, F_LTRIM_TEXT, F_RTRIM_TEXT, F_LEFT, F_RIGHT,
-	F_TEXTCAT, F_TEXT_BPCHAR, F_MD5_TEXT, F_MD5_BYTEA, F_TEXTIN, F_INT2OUT, F_INT4OUT,
-	F_INT8OUT, F_UUID_OUT, F_JSONB_OBJECT_FIELD, F_JSONB_OBJECT_FIELD_TEXT, F_NUMERIC_EQ,
-	F_NUMERIC_NE, F_NUMERIC_LT, F_NUMERIC_LE, F_NUMERIC_GT, F_NUMERIC_GE, F_DATE_LT_TIMESTAMP,
-	F_DATE_LE_TIMESTAMP, F_DATE_GT_TIMESTAMP, F_DATE_GE_TIMESTAMP, F_NOW};
+static const Oid never_failing[] = {F_LOWER_TEXT,
+									F_UPPER_TEXT,
+									F_BTRIM_TEXT,
+									F_LTRIM_TEXT,
+									F_RTRIM_TEXT,
+									F_LEFT,
+									F_RIGHT,
+									F_TEXTCAT,
+									F_TEXT_BPCHAR,
+									F_MD5_TEXT,
+									F_MD5_BYTEA,
+									F_TEXTIN,
+									F_INT2OUT,
+									F_INT4OUT,
+									F_INT8OUT,
+									F_UUID_OUT,
+									F_JSONB_OBJECT_FIELD,
+									F_JSONB_OBJECT_FIELD_TEXT,
+									F_NUMERIC_EQ,
+									F_NUMERIC_NE,
+									F_NUMERIC_LT,
+									F_NUMERIC_LE,
+									F_NUMERIC_GT,
+									F_NUMERIC_GE,
+									F_DATE_LT_TIMESTAMP,
+									F_DATE_LE_TIMESTAMP,
+									F_DATE_GT_TIMESTAMP,
+									F_DATE_GE_TIMESTAMP,
+									F_NOW};
 
 /* A leakproof function raises no error that depends on its arguments. */
 static bool
@@ -64,13 +87,14 @@ has_safe_constant(Oid function, List *args, Oid collation)
 static bool
 call_may_fail(Node *node)
 {
-	const OpExpr *operator = (const OpExpr *) node;
+	const OpExpr *operator=(const OpExpr *) node;
 	const FuncExpr *call = (const FuncExpr *) node;
 
 	if (IsA(node, OpExpr) &&
 		has_safe_constant(operator->opfuncid, operator->args, operator->inputcollid))
 		return false;
-	if (IsA(node, FuncExpr) && has_safe_constant(call->funcid, call->args, call->inputcollid))
+	if (IsA(node, FuncExpr) &&
+		has_safe_constant(call->funcid, call->args, call->inputcollid))
 		return false;
 	return check_functions_in_node(node, function_may_fail, NULL);
 }

@@ -15,6 +15,7 @@
 
 #include "nodes/nodeFuncs.h"
 #include "optimizer/clauses.h"
+#include "optimizer/cost.h"
 #include "optimizer/optimizer.h"
 #include "optimizer/pathnode.h"
 #include "optimizer/paths.h"
@@ -30,7 +31,8 @@
 
 bool bf_enable_batch_scan = true;
 
-static set_rel_pathlist_hook_type previous_hook;
+static set_rel_pathlist_hook_type previous_table_hook;
+static set_join_pathlist_hook_type previous_join_hook;
 
 /* A scan that is being planned. */
 typedef struct Candidate
@@ -143,18 +145,22 @@ create_plan(PlannerInfo *root, RelOptInfo *table, CustomPath *path, List *column
 	Candidate scan = {
 		.root = root, .table = table, .outer = PATH_REQ_OUTER(&path->path)};
 	BfScanPlan contents = plan_scan(&scan, conditions);
-	CustomScan *plan = bf_make_batch_scan(table->relid, &contents);
+	CustomScan *plan;
 
+	contents.repeats_own_pages =
+		path->path.parallel_aware && path->path.param_info != NULL;
+	plan = bf_make_batch_scan(table->relid, &contents);
 	plan->scan.plan.targetlist = columns;
 	return &plan->scan.plan;
 }
+
+static const CustomPathMethods path_methods = {.CustomName = "Bloom Scan",
+											   .PlanCustomPath = create_plan};
 
 /* A sequential scan at a lower cost, or NULL if it has nothing to probe. */
 static Path *
 create_path(const Candidate *scan, int workers)
 {
-	static const CustomPathMethods methods = {.CustomName = "Bloom Scan",
-											  .PlanCustomPath = create_plan};
 	RelOptInfo *table = scan->table;
 	Path *sequential = create_seqscan_path(scan->root, table, scan->outer, workers);
 	const ParamPathInfo *join = sequential->param_info;
@@ -173,17 +179,26 @@ create_path(const Candidate *scan, int workers)
 		(plan.probe_positions != NIL ? SAVED_BY_PROBING : SAVED_BY_PREFETCHING) *
 		cpu_tuple_cost * table->tuples * share_of_rows;
 	path->flags = CUSTOMPATH_SUPPORT_BACKWARD_SCAN | CUSTOMPATH_SUPPORT_PROJECTION;
-	path->methods = &methods;
+	path->methods = &path_methods;
 	return &path->path;
 }
 
+static bool
+is_batch_path(const Path *path)
+{
+	return IsA(path, CustomPath) &&
+		   ((const CustomPath *) path)->methods == &path_methods;
+}
+
+/* As many as the server gives a parallel scan of the table, if it would have one. */
 static int
 count_workers(const RelOptInfo *table)
 {
 	ListCell *cell;
 
 	foreach(cell, table->partial_pathlist)
-		if (((Path *) lfirst(cell))->pathtype == T_SeqScan)
+		if (((Path *) lfirst(cell))->pathtype == T_SeqScan ||
+			is_batch_path(lfirst(cell)))
 			return ((Path *) lfirst(cell))->parallel_workers;
 	return 0;
 }
@@ -255,8 +270,8 @@ consider_table(PlannerInfo *root, RelOptInfo *table, Index number, RangeTblEntry
 {
 	List *calls;
 
-	if (previous_hook != NULL)
-		previous_hook(root, table, number, entry);
+	if (previous_table_hook != NULL)
+		previous_table_hook(root, table, number, entry);
 	if (!bf_enable_batch_scan || entry->rtekind != RTE_RELATION || entry->inh ||
 		entry->tablesample != NULL || (table->tuples < LEAST_ROWS && !bf_force_filters))
 		return;
@@ -267,6 +282,55 @@ consider_table(PlannerInfo *root, RelOptInfo *table, Index number, RangeTblEntry
 	add_join_paths(root, table, calls);
 }
 
+/* The server would share out the outer side, which here has only a few filters. */
+static void
+add_parallel_loop(const Candidate *scan, RelOptInfo *join, Path *outer,
+				  JoinPathExtraData details)
+{
+	int workers = count_workers(scan->table);
+	Path *inner = workers > 0 ? create_path(scan, workers) : NULL;
+	JoinCostWorkspace costs;
+	Path *loop;
+
+	if (inner == NULL || !inner->parallel_safe)
+		return;
+	details.inner_unique = false;
+	initial_cost_nestloop(scan->root, &costs, JOIN_INNER, outer, inner, &details);
+	loop = (Path *) create_nestloop_path(scan->root, join, JOIN_INNER, &costs, &details,
+										 outer, inner, details.restrictlist, NIL, NULL);
+	loop->parallel_workers = workers;
+	loop->rows = clamp_row_est(join->rows * inner->rows / inner->param_info->ppi_rows);
+	add_partial_path(join, loop);
+}
+
+static void
+consider_join(PlannerInfo *root, RelOptInfo *join, RelOptInfo *outer, RelOptInfo *inner,
+			  JoinType type, JoinPathExtraData *details)
+{
+	ListCell *cell;
+
+	if (previous_join_hook != NULL)
+		previous_join_hook(root, join, outer, inner, type, details);
+	if (inner->partial_pathlist == NIL || type != JOIN_INNER ||
+		!join->consider_parallel || join->reloptkind != RELOPT_JOINREL ||
+		join->lateral_relids != NULL || details->sjinfo->jointype != JOIN_INNER)
+		return;
+	foreach(cell, inner->pathlist)
+	{
+		Path *serial = lfirst(cell);
+		Candidate scan = {
+			.root = root, .table = inner, .outer = PATH_REQ_OUTER(serial)};
+		Path *filters;
+
+		if (!is_batch_path(serial) || scan.outer == NULL ||
+			!bms_is_subset(scan.outer, outer->relids))
+			continue;
+		filters = get_cheapest_parallel_safe_total_inner(outer->pathlist);
+		if (filters != NULL)
+			add_parallel_loop(&scan, join, filters, *details);
+	}
+}
+
 void
 bf_install_batch_scan(void)
 {
@@ -275,6 +339,8 @@ bf_install_batch_scan(void)
 							 NULL, &bf_enable_batch_scan, true, PGC_USERSET,
 							 GUC_EXPLAIN, NULL, NULL, NULL);
 	RegisterCustomScanMethods(&bf_batch_scan_methods);
-	previous_hook = set_rel_pathlist_hook;
+	previous_table_hook = set_rel_pathlist_hook;
 	set_rel_pathlist_hook = consider_table;
+	previous_join_hook = set_join_pathlist_hook;
+	set_join_pathlist_hook = consider_join;
 }

@@ -25,11 +25,13 @@ bf_make_batch_scan(Index table, const BfScanPlan *contents)
 void
 bf_write_scan_plan(CustomScan *scan, const BfScanPlan *contents)
 {
+	List *numbers =
+		list_make5_int(contents->movable, contents->harmless, contents->reads_all_rows,
+					   contents->probes_after_conditions, contents->repeats_own_pages);
+
 	scan->custom_exprs = list_make2(contents->conditions, contents->later_probes);
-	scan->custom_private = list_make4(
-		contents->probe_positions, contents->join_filters, contents->bucket_prefetches,
-		list_make4_int(contents->movable, contents->harmless, contents->reads_all_rows,
-					   contents->probes_after_conditions));
+	scan->custom_private = list_make4(contents->probe_positions, contents->join_filters,
+									  contents->bucket_prefetches, numbers);
 }
 
 BfScanPlan
@@ -42,8 +44,9 @@ bf_read_scan_plan(const CustomScan *scan)
 						.probe_positions = linitial(scan->custom_private),
 						.join_filters = lsecond(scan->custom_private),
 						.bucket_prefetches = lthird(scan->custom_private),
-						.movable = linitial_int(numbers),
-						.harmless = lsecond_int(numbers),
-						.reads_all_rows = lthird_int(numbers),
-						.probes_after_conditions = lfourth_int(numbers)};
+						.movable = list_nth_int(numbers, 0),
+						.harmless = list_nth_int(numbers, 1),
+						.reads_all_rows = list_nth_int(numbers, 2),
+						.probes_after_conditions = list_nth_int(numbers, 3),
+						.repeats_own_pages = list_nth_int(numbers, 4)};
 }

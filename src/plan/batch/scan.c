@@ -6,6 +6,7 @@
 
 #include "pg/memory.h"
 #include "plan/batch/conditions.h"
+#include "plan/batch/own_pages.h"
 #include "plan/explain.h"
 #include "plan/join/buckets.h"
 #include "plan/join/use.h"
@@ -30,6 +31,7 @@ typedef struct BatchScan
 	int position;      /* among the page's rows */
 	int rows_returned; /* of this page */
 	BfPageRows rows;
+	BfOwnPages own_pages;
 } BatchScan;
 
 static void
@@ -91,6 +93,24 @@ narrow_page(BatchScan *scan, double share_returned)
 	MemoryContextSwitchTo(caller);
 }
 
+/* A parallel plan runs without shared memory when it cannot have workers. */
+static bool
+repeats_own_pages(const BatchScan *scan)
+{
+	TableScanDesc heap = scan->base.ss.ss_currentScanDesc;
+
+	return scan->plan.repeats_own_pages && heap != NULL && heap->rs_parallel != NULL;
+}
+
+static bool
+read_page(BatchScan *scan, ScanDirection direction)
+{
+	if (repeats_own_pages(scan))
+		return bf_next_own_page(&scan->own_pages, &scan->rows,
+								scan->base.ss.ps.state->es_query_cxt);
+	return bf_next_page_rows(&scan->rows, direction);
+}
+
 /* Moves to the nearest row of the next page that has one left. */
 static pg_noinline bool
 next_page(BatchScan *scan, ScanDirection direction)
@@ -104,7 +124,7 @@ next_page(BatchScan *scan, ScanDirection direction)
 	scan->rows_returned = 0;
 	do
 	{
-		if (!bf_next_page_rows(&scan->rows, direction))
+		if (!read_page(scan, direction))
 			return false;
 		narrow_page(scan, share_returned);
 	} while (scan->rows.count == 0);
@@ -167,7 +187,9 @@ restart_scan(CustomScanState *node)
 	TableScanDesc heap = node->ss.ss_currentScanDesc;
 	ListCell *cell;
 
-	if (heap != NULL)
+	if (repeats_own_pages(scan))
+		bf_restart_own_pages(&scan->own_pages, &scan->rows);
+	else if (heap != NULL)
 	{
 		table_rescan(heap, NULL);
 		start_reading(scan, heap);
@@ -181,6 +203,7 @@ restart_scan(CustomScanState *node)
 static void
 end_scan(CustomScanState *node)
 {
+	bf_forget_own_pages(&((BatchScan *) node)->own_pages);
 	if (node->ss.ss_currentScanDesc != NULL)
 		table_endscan(node->ss.ss_currentScanDesc);
 }
@@ -231,11 +254,19 @@ initialize_shared(CustomScanState *node, ParallelContext *context, void *shared)
 	attach_shared(node, context->toc, shared);
 }
 
+/* A scan in a nested loop cannot tell this restart from the loop's own. */
 static void
 reinitialize_shared(CustomScanState *node, ParallelContext *context, void *shared)
 {
+	BatchScan *scan = (BatchScan *) node;
+
 	table_parallelscan_reinitialize(node->ss.ss_currentRelation,
 									shared_scan(node, shared));
+	if (!repeats_own_pages(scan))
+		return;
+	bf_forget_own_pages(&scan->own_pages);
+	table_rescan(node->ss.ss_currentScanDesc, NULL);
+	start_reading(scan, node->ss.ss_currentScanDesc);
 }
 
 static void
@@ -275,7 +306,8 @@ explain_scan(CustomScanState *node, List *ancestors, ExplainState *es)
 	bf_explain_conditions(&node->ss.ps, scan->plan.conditions, ancestors, es);
 	bf_explain_filters(&node->ss.ps, lines, ancestors, es);
 	if (es->verbose)
-		ExplainPropertyBool("Prefetches Hash Table", scan->bucket_prefetches != NIL, es);
+		ExplainPropertyBool("Prefetches Hash Table", scan->bucket_prefetches != NIL,
+							es);
 }
 
 static Node *

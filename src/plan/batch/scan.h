@@ -27,6 +27,7 @@ typedef struct BfScanPlan
 
 	List *later_probes;           /* other calls, with a column for their key */
 	bool probes_after_conditions; /* all of those are outside the conditions */
+	bool repeats_own_pages;       /* see own_pages.h */
 	List *join_filters;           /* see bf_make_use() */
 	List *bucket_prefetches;      /* see bf_make_bucket_prefetch() */
 } BfScanPlan;

@@ -184,8 +184,8 @@ add_forward_filter(const JoinFacts *facts, Plan **link)
 }
 
 /*
- * With all of its scan's conditions, a pass runs no subquery that the scan would not.  No
- * parameter can change, since the join is never rescanned.
+ * With all of its scan's conditions, a pass runs no subquery that the scan would not.
+ * No parameter can change, since the join is never rescanned.
  */
 static List *
 conditions_for_pass(List *conditions)
@@ -205,8 +205,9 @@ conditions_for_pass(List *conditions)
 static List *
 plan_first_pass(const JoinFacts *facts, const Choice *choice, Cost *cost, double *keys)
 {
-	BfPlaces sources = bf_find_places(&facts->join->join.plan.lefttree, choice->outer.expressions,
-									  start_route(facts, true));
+	BfPlaces sources =
+		bf_find_places(&facts->join->join.plan.lefttree, choice->outer.expressions,
+					   start_route(facts, true));
 	List *tables = NIL;
 	ListCell *cell;
 
@@ -270,7 +271,8 @@ add_backward_filter(JoinFacts *facts, Plan **link)
 	if (!pays && !bf_force_filters)
 		return;
 	bf_need_host(link, facts->position);
-	bf_install_backward_filter(facts->position, &pass, keys, &choice.inner, choice.found.places);
+	bf_install_backward_filter(facts->position, &pass, keys, &choice.inner,
+							   choice.found.places);
 	if (pays && !choice.found.has_gaps)
 		expect_fewer_rows(facts, keys / distinct * LIKELY_MATCHES);
 }

@@ -29,7 +29,7 @@ bf_new_join_filter(int number)
 static ParallelHashJoinState *
 shared_build(const BfJoinFilter *filter)
 {
-	return filter->source == BF_FROM_HASH_INPUT ? filter->hash->parallel_state : NULL;
+	return filter->hash != NULL ? filter->hash->parallel_state : NULL;
 }
 
 static size_t
@@ -131,7 +131,6 @@ bf_restart_join_filter(BfJoinFilter *filter)
 	forget_keys(filter);
 }
 
-/* Each process that saw a row has shared its keys before it arrives at that barrier. */
 static bool
 shared_keys_are_complete(const BfJoinFilter *filter)
 {
@@ -139,9 +138,14 @@ shared_keys_are_complete(const BfJoinFilter *filter)
 
 	if (filter->shared == NULL)
 		return false;
-	if (build != NULL)
-		return BarrierPhase(&build->build_barrier) > PHJ_BUILD_HASH_INNER;
-	return filter->source == BF_FROM_ABOVE && bf_keys_are_published(filter->shared);
+	if (filter->source == BF_FROM_ABOVE)
+		return bf_keys_are_published(filter->shared);
+
+	/* Each process that saw a row has shared its keys before it arrives at that
+	 * barrier. */
+	return build != NULL &&
+		   (filter->source == BF_FROM_FIRST_PASS ||
+			BarrierPhase(&build->build_barrier) > PHJ_BUILD_HASH_INNER);
 }
 
 bool
@@ -151,7 +155,7 @@ bf_try_to_complete(BfJoinFilter *filter)
 		return bf_join_filter_is_ready(filter->origin);
 	if (filter->source == BF_FROM_FIRST_PASS)
 		bf_run_first_pass(filter);
-	else if (shared_keys_are_complete(filter))
+	if (shared_keys_are_complete(filter))
 	{
 		bf_take_shared_keys(filter->shared, filter->area, &filter->keys);
 		filter->is_complete = true;
@@ -164,8 +168,12 @@ bf_attach_join_filter(BfJoinFilter *filter, BfSharedKeys *shared, dsa_area *area
 {
 	filter->shared = shared;
 	filter->area = area;
+	if (IsParallelWorker())
+		return;
+	if (filter->source == BF_FROM_FIRST_PASS && filter->hash->ps.plan->parallel_aware)
+		bf_share_first_pass(filter);
 
-	/* This also makes a first pass, which no worker could. */
+	/* This also makes a first pass above the Gather, which no worker could. */
 	if (filter->origin != NULL && bf_join_filter_is_ready(filter))
 		publish(filter);
 }
@@ -176,6 +184,7 @@ bf_relaunch_join_filter(BfJoinFilter *filter)
 {
 	if (filter->shared == NULL || shared_build(filter) == NULL)
 		return;
+	Assert(filter->source == BF_FROM_HASH_INPUT);
 	bf_restart_join_filter(filter);
 	bf_free_shared_keys(filter->shared, filter->area);
 }

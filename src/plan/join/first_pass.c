@@ -8,6 +8,15 @@
 
 #include "access/tableam.h"
 #include "executor/executor.h"
+#include "storage/barrier.h"
+#include "utils/wait_event.h"
+
+/* The server's parallel scan of each table follows it. */
+typedef struct SharedPass
+{
+	Barrier barrier; /* leaves its first phase when all rows are read */
+	Size scan_size;
+} SharedPass;
 
 List *
 bf_pack_first_pass(const BfFirstPass *pass)
@@ -47,6 +56,8 @@ bf_unpack_first_pass(List *packed, PlanState *owner)
 		*table = (BfPassTable){.scan_id = intVal(linitial(parts)),
 							   .keys = bf_unpack_join_keys(lsecond(parts)),
 							   .conditions = lthird(parts)};
+		if (pass->tables == NIL)
+			pass->shown_keys = table->keys.expressions;
 		pass->tables = lappend(pass->tables, table);
 	}
 	return pass;
@@ -68,9 +79,41 @@ add_page(BfJoinFilter *filter, BfJoinHasher *hasher, BfPageRows *rows)
 	bf_add_join_keys(filter, hashes, count);
 }
 
-static void
-read_table(BfJoinFilter *filter, const BfPassTable *source, PlanState *owner)
+static ParallelTableScanDesc
+shared_scan(SharedPass *shared, int place)
 {
+	return (ParallelTableScanDesc) ((char *) shared + MAXALIGN(sizeof(SharedPass)) +
+									place * shared->scan_size);
+}
+
+void
+bf_share_first_pass(BfJoinFilter *filter)
+{
+	List *tables = filter->first_pass->tables;
+	Snapshot snapshot = filter->first_pass->owner->state->es_snapshot;
+	Size scan_size = 0;
+	SharedPass *shared;
+	ListCell *cell;
+
+	foreach(cell, tables)
+		scan_size =
+			Max(scan_size, MAXALIGN(table_parallelscan_estimate(
+							   ((BfPassTable *) lfirst(cell))->table, snapshot)));
+	filter->shared->first_pass = dsa_allocate(
+		filter->area, MAXALIGN(sizeof(SharedPass)) + list_length(tables) * scan_size);
+	shared = dsa_get_address(filter->area, filter->shared->first_pass);
+	BarrierInit(&shared->barrier, 0);
+	shared->scan_size = scan_size;
+	foreach(cell, tables)
+		table_parallelscan_initialize(((BfPassTable *) lfirst(cell))->table,
+									  shared_scan(shared, foreach_current_index(cell)),
+									  snapshot);
+}
+
+static void
+read_table(BfJoinFilter *filter, const BfPassTable *source, TableScanDesc scan)
+{
+	PlanState *owner = filter->first_pass->owner;
 	ExprContext *context = owner->ps_ExprContext;
 	ExprState *test = ExecInitQual(source->conditions, NULL);
 	BfJoinHasher hasher;
@@ -78,8 +121,7 @@ read_table(BfJoinFilter *filter, const BfPassTable *source, PlanState *owner)
 
 	bf_init_join_hasher(&hasher, &source->keys, owner, source->table);
 	context->ecxt_scantuple = table_slot_create(source->table, NULL);
-	bf_start_page_rows(
-		&rows, table_beginscan(source->table, owner->state->es_snapshot, 0, NULL));
+	bf_start_page_rows(&rows, scan);
 	while (bf_next_page_rows(&rows, ForwardScanDirection))
 	{
 		if (test != NULL)
@@ -87,19 +129,47 @@ read_table(BfJoinFilter *filter, const BfPassTable *source, PlanState *owner)
 		add_page(filter, &hasher, &rows);
 	}
 	ExecDropSingleTupleTableSlot(context->ecxt_scantuple);
-	table_endscan(rows.scan);
+	table_endscan(scan);
 }
 
-void
-bf_run_first_pass(BfJoinFilter *filter)
+static void
+read_tables(BfJoinFilter *filter, SharedPass *shared)
 {
-	PlanState *owner = filter->first_pass->owner;
-	MemoryContext caller = MemoryContextSwitchTo(owner->state->es_query_cxt);
+	EState *estate = filter->first_pass->owner->state;
+	MemoryContext caller = MemoryContextSwitchTo(estate->es_query_cxt);
 	ListCell *cell;
 
 	foreach(cell, filter->first_pass->tables)
-		if (((BfPassTable *) lfirst(cell))->table != NULL)
-			read_table(filter, lfirst(cell), owner);
+	{
+		const BfPassTable *source = lfirst(cell);
+
+		read_table(
+			filter, source,
+			shared != NULL
+				? table_beginscan_parallel(
+					  source->table, shared_scan(shared, foreach_current_index(cell)))
+				: table_beginscan(source->table, estate->es_snapshot, 0, NULL));
+	}
 	bf_finish_join_filter(filter);
 	MemoryContextSwitchTo(caller);
+}
+
+/* Nobody waits for anything else during the pass, so this wait cannot deadlock. */
+void
+bf_run_first_pass(BfJoinFilter *filter)
+{
+	SharedPass *shared;
+
+	if (filter->hash->parallel_state == NULL)
+	{
+		read_tables(filter, NULL);
+		return;
+	}
+	shared = dsa_get_address(filter->area, filter->shared->first_pass);
+	if (BarrierAttach(&shared->barrier) == 0)
+	{
+		read_tables(filter, shared);
+		BarrierArriveAndWait(&shared->barrier, PG_WAIT_EXTENSION);
+	}
+	BarrierDetach(&shared->barrier);
 }

@@ -18,7 +18,7 @@ typedef struct BfPassTable
 	int scan_id; /* the plan node that reads it for the join */
 	BfJoinKeys keys;
 	List *conditions;
-	Relation table; /* stays NULL for a partition that is pruned */
+	Relation table;
 } BfPassTable;
 
 typedef struct BfFirstPass
@@ -26,7 +26,8 @@ typedef struct BfFirstPass
 	int filter_number;
 	int hash_id; /* the plan node */
 	int expected_keys;
-	List *tables;
+	List *tables;     /* once the query runs, without the partitions that are pruned */
+	List *shown_keys; /* for EXPLAIN */
 	PlanState *owner;
 } BfFirstPass;
 
@@ -34,7 +35,11 @@ typedef struct BfFirstPass
 extern List *bf_pack_first_pass(const BfFirstPass *pass);
 extern BfFirstPass *bf_unpack_first_pass(List *packed, PlanState *owner);
 
-/* Fills and finishes the filter. */
+/* In the leader, for a Parallel Hash: lets its processes share the pass. */
+extern void bf_share_first_pass(BfJoinFilter *filter);
+
+/* Fills and finishes the filter.  With other processes, it waits until they have too.
+ */
 extern void bf_run_first_pass(BfJoinFilter *filter);
 
 #endif

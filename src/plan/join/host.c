@@ -137,6 +137,17 @@ find_pass_tables(PlanState *node, BfFirstPass *pass)
 }
 
 static void
+open_pass_tables(BfFirstPass *pass, PlanState *top)
+{
+	ListCell *cell;
+
+	find_pass_tables(top, pass);
+	foreach(cell, pass->tables)
+		if (((BfPassTable *) lfirst(cell))->table == NULL)
+			pass->tables = foreach_delete_current(pass->tables, cell);
+}
+
+static void
 connect_lower_host(const Host *host, const Host *lower)
 {
 	ListCell *cell;
@@ -169,7 +180,7 @@ begin_host(CustomScanState *node, EState *estate, int flags)
 	{
 		BfFirstPass *pass = bf_unpack_first_pass(lfirst(cell), &node->ss.ps);
 
-		find_pass_tables(outerPlanState(node), pass);
+		open_pass_tables(pass, outerPlanState(node));
 		host->first_passes = lappend(host->first_passes, pass);
 	}
 	connect_nodes(outerPlanState(node), host);
@@ -303,12 +314,10 @@ explain_host(CustomScanState *node, List *ancestors, ExplainState *es)
 	foreach(cell, ((Host *) node)->first_passes)
 	{
 		const BfFirstPass *pass = lfirst(cell);
-		const BfPassTable *table = linitial(pass->tables);
 
-		lines =
-			bf_add_filter_line(lines, (BfFilterLine){.action = "Build",
-													 .number = pass->filter_number,
-													 .keys = table->keys.expressions});
+		lines = bf_add_filter_line(lines, (BfFilterLine){.action = "Build",
+														 .number = pass->filter_number,
+														 .keys = pass->shown_keys});
 	}
 	bf_explain_filters(&node->ss.ps, lines, ancestors, es);
 }

@@ -107,12 +107,13 @@ bf_install_forward_filter(const BfPosition *position, Hash *hash,
 	int number = add_uses(position->statement, outer, places, &is_kept);
 	CustomScan *build;
 
-	/* Reading by pages is faster, which makes up for what the build adds to each row. */
+	/* Reading by pages is faster, which makes up for what the build adds to each row.
+	 */
 	if (IsA(outerPlan(hash), SeqScan) && bf_enable_batch_scan &&
 		bf_is_heap(bf_scanned_table(position->statement, outerPlan(hash))))
 		need_batch_scan(&hash->plan.lefttree);
 	build = bf_insert_relay(&hash->plan.lefttree, &bf_build_methods,
-										bf_new_node_id(position->statement));
+							bf_new_node_id(position->statement));
 
 	build->custom_private =
 		bf_pack_build(number, as_integer(expected_keys), is_kept, inner);

@@ -17,7 +17,7 @@ typedef struct SharedList
 void
 bf_init_shared_keys(BfSharedKeys *shared)
 {
-	shared->bits = shared->lists = InvalidDsaPointer;
+	shared->bits = shared->lists = shared->first_pass = InvalidDsaPointer;
 	shared->bytes = 0;
 	pg_atomic_init_u32(&shared->is_published, 0);
 }

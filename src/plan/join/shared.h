@@ -20,6 +20,7 @@ typedef struct BfSharedKeys
 	size_t bytes;
 	dsa_pointer lists; /* until then */
 	pg_atomic_uint32 is_published;
+	dsa_pointer first_pass; /* how the processes share one out */
 } BfSharedKeys;
 
 extern void bf_init_shared_keys(BfSharedKeys *shared);

@@ -1,5 +1,5 @@
 -- A batch scan gives the rows that a sequential scan gives, and raises no error that one would not.
-SELECT plan(125);
+SELECT plan(137);
 \ir join_compare.psql
 SET bloomfilter.enable_join_filters = off;
 SET bloomfilter.debug_force_filters = off;
@@ -214,17 +214,23 @@ RESET ROLE;
 DROP OWNED BY batch_reader;
 DROP ROLE batch_reader;
 
--- Parallel plans.
-SELECT scans_alike(query, wanted, :'parallel' || crew)
+-- Parallel plans.  Each process reads all the filters, and the same pages for each of them.
+ALTER TABLE several SET (parallel_workers = 0);
+SELECT scans_alike(query, wanted, :'parallel' || 'enable_material=off enable_memoize=off cpu_operator_cost=0.02 ' || crew)
 FROM (VALUES ('SELECT id FROM items WHERE (SELECT f FROM stored) @> a', 'Probe, parallel'),
              ($$SELECT id FROM items WHERE kind = 'n' AND NOT (SELECT f FROM stored) @> value::int$$, 'Probe, parallel'),
              ('SELECT id FROM parts WHERE (SELECT f FROM stored) @> a', 'Probe, parallel'),
-             ('SELECT id FROM stored, items WHERE f @> a', ''),
-             ('SELECT number, id FROM several, items WHERE f @> a', ''),
+             ('SELECT id FROM stored, items WHERE f @> a', 'Probe, parallel'),
+             ('SELECT number, id FROM several, items WHERE f @> a', 'Probe, parallel'),
+             ('SELECT number, id FROM several, items WHERE NOT f @> a AND id > 2000', 'Probe, parallel'),
+             ('SELECT number, id FROM several, parts WHERE f @> a', ''),
+             ('SELECT * FROM generate_series(1, 3) n LEFT JOIN (SELECT sum(id + number) FROM several, items WHERE f @> a) s ON n < sum',
+              'Probe, parallel'),
+             ('SELECT (SELECT count(*) FROM (SELECT FROM several, items WHERE f @> a AND number <> (SELECT n) LIMIT 500) s)
+               FROM generate_series(1, 3) n', 'Probe, parallel'),
              ('SELECT * FROM generate_series(1, 3) n LEFT JOIN (SELECT sum(id) FROM items WHERE (SELECT f FROM stored) @> a) s ON n < sum',
               'Probe, parallel, loops')) v (query, wanted),
-     (VALUES ('enable_material=off'), ('enable_material=off parallel_leader_participation=off'),
-             ('enable_material=off max_parallel_workers=0')) c (crew);
+     (VALUES (''), ('parallel_leader_participation=off'), ('max_parallel_workers=0')) c (crew);
 SELECT is(probed, (SELECT count(*) FROM items), 'the workers'' counts add up')
 FROM probes_of(plan_of('SELECT count(*) FROM items WHERE (SELECT f FROM stored) @> a', :'parallel' || 'parallel_leader_participation=off'));
 

@@ -1,11 +1,12 @@
 -- Join filters in the plans that random joins seldom get: rescans, workers, prepared statements and changes of rows.
-SELECT plan(110);
+SELECT plan(119);
 \ir join_compare.psql
 
 CREATE TABLE indexed AS SELECT * FROM large;
 CREATE INDEX ON indexed (id);
 CREATE INDEX ON indexed (b, a);
 CREATE TABLE huge AS SELECT id, scatter(id, 7, 60000) AS a FROM generate_series(1, 20000) id;
+CREATE INDEX ON huge (id);
 CREATE TABLE vast AS SELECT id, scatter(id, 8, 60000) AS a FROM generate_series(1, 30000) id;
 
 CREATE TABLE parts (id int, a int, b int) PARTITION BY RANGE (a);
@@ -124,7 +125,8 @@ FROM (VALUES
      'WITH c AS (SELECT * FROM large) SELECT x.id, (SELECT sum(id) FROM c) FROM c x JOIN small USING (a)')
 ) v (description, wanted, settings, query), unnest('{on,off}'::text[]) batches;
 
--- A function that is not parallel safe keeps its table, and so the join, above the Gather.
+-- A function that is not parallel safe keeps its table, and so the join, above the Gather.  The table below it has
+-- more rows than the workers' queues hold, so that they cannot finish before the filter is ready.
 CREATE FUNCTION in_leader(number int) RETURNS int LANGUAGE plpgsql STABLE PARALLEL RESTRICTED AS 'BEGIN RETURN number; END';
 SELECT agrees(format('%s, %s', description, crew), wanted, query, :'parallel' || settings || ' ' || crew_settings)
 FROM (VALUES
@@ -136,13 +138,19 @@ FROM (VALUES
     ('Parallel Hash with a row probe', 'forward Parallel Hash, Bloom Probe', 'bloomfilter.enable_batch_scan=off',
      'SELECT * FROM vast JOIN huge USING (a)'),
     ('a parallel anti join', 'backward Anti', '', 'SELECT * FROM vast WHERE NOT EXISTS (SELECT FROM huge WHERE a = vast.a)'),
+    ('a shared first pass over partitions', 'backward Parallel Hash', '',
+     'SELECT * FROM parts LEFT JOIN medium USING (b) WHERE parts.a BETWEEN 0 AND late(900)'),
+    ('a shared first pass with a subquery', 'backward Parallel Hash', '',
+     'SELECT * FROM vast LEFT JOIN large USING (a) WHERE vast.id > (SELECT 100)'),
+    ('a shared first pass for a row probe', 'backward Parallel Hash, Bloom Probe', 'enable_seqscan=off',
+     'SELECT * FROM vast LEFT JOIN huge ON vast.a = huge.a AND huge.id < 5000'),
     ('a hash table in each process', 'forward', 'enable_parallel_hash=off', 'SELECT * FROM vast JOIN medium USING (a)'),
     ('Parallel Append', 'through Append', '', 'SELECT * FROM parts JOIN medium USING (b)'),
     ('a join above a Gather', 'forward through Gather', '', 'SELECT * FROM vast JOIN small USING (a) WHERE in_leader(small.id) > 0'),
     ('a Gather under a Hash', 'backward through Gather', '',
      'SELECT * FROM vast LEFT JOIN huge USING (a) WHERE in_leader(vast.id) > 0'),
     ('a join above a Gather Merge', 'forward through Gather Merge', 'enable_sort=off enable_seqscan=off',
-     'SELECT * FROM (SELECT * FROM indexed WHERE late(id) > 0 ORDER BY id OFFSET 0) i JOIN small USING (a) WHERE in_leader(small.id) > 0'),
+     'SELECT * FROM (SELECT * FROM huge WHERE late(id) > 0 ORDER BY id OFFSET 0) i JOIN small USING (a) WHERE in_leader(small.id) > 0'),
     ('a Gather that is rescanned', 'rescanned Gather, forward Parallel Hash', 'enable_material=off',
      'SELECT * FROM generate_series(1, 3) n LEFT JOIN (SELECT count(*), sum(vast.id) FROM vast JOIN large USING (a)) j ON n < j.count'),
     ('a Gather that is rescanned for other keys', 'rescanned Gather, forward Parallel Hash', '',
@@ -155,7 +163,6 @@ FROM (VALUES
 
 -- The leader makes a first pass while it sets up the Gather under the Hash, and a subquery then runs a Gather of its own.
 CREATE TEMP TABLE private AS TABLE vast;
-CREATE INDEX ON huge (id);
 ANALYZE private;
 SELECT agrees('a first pass that runs a parallel subquery', 'backward through Gather, at Bitmap Heap Scan',
               'SELECT * FROM private LEFT JOIN (SELECT * FROM huge WHERE id < 9000) h USING (a)

@@ -179,8 +179,8 @@ bf_init_matching_hasher(BfValueHasher *hasher, const BfValueHasher *left, Oid eq
 }
 
 void
-bf_hash_values(BfValueHasher *hasher, const Datum *values, const uint8 *is_present, int count,
-			   uint64 *hashes)
+bf_hash_values(BfValueHasher *hasher, const Datum *values, const uint8 *is_present,
+			   int count, uint64 *hashes)
 {
 	if (hasher->hash == hash_int32)
 		for (int i = 0; i < count; i++)

@@ -296,10 +296,10 @@ bf_hash_value(BfValueHasher *hasher, Datum value)
 }
 
 /*
- * The same for many values, of which those that are not present get any hash.  It resets
- * the current memory context.
+ * The same for many values, of which those that are not present get any hash.  It
+ * resets the current memory context.
  */
-extern void bf_hash_values(BfValueHasher *hasher, const Datum *values, const uint8 *is_present,
-						   int count, uint64 *hashes);
+extern void bf_hash_values(BfValueHasher *hasher, const Datum *values,
+						   const uint8 *is_present, int count, uint64 *hashes);
 
 #endif

@@ -21,7 +21,7 @@ extern void *bf_alloc_large(MemoryContext context, Size size);
 static inline void
 bf_drop_garbage(MemoryContext context)
 {
-	if (unlikely(!context->isReset))
+	if (unlikely(!context->isReset || context->firstchild != NULL))
 		MemoryContextReset(context);
 }
 

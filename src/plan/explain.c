@@ -98,7 +98,8 @@ bf_explain_filters(PlanState *node, List *lines, List *ancestors, ExplainState *
 	ExplainCloseGroup("Bloom Filters", "Bloom Filters", false, es);
 }
 
-/* The lines are those of a sequential scan, so that tools which read plans find them.
+/*
+ * The lines are those of a sequential scan, so that tools which read plans find them.
  */
 void
 bf_explain_conditions(PlanState *node, List *conditions, List *ancestors,

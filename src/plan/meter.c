@@ -34,7 +34,8 @@ bf_meter_counts(const BfMeter *meter)
 	return counts;
 }
 
-/* This is not left to the end, since under a LIMIT the leader does not wait for that.
+/*
+ * This is not left to the end, since under a LIMIT the leader does not wait for that.
  */
 static void
 pass_on_counts(BfMeter *meter)

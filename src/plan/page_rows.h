@@ -65,7 +65,8 @@ extern bool bf_next_page_rows(BfPageRows *rows, ScanDirection direction);
 /* Leaves the rows whose byte is 1, and returns how many went. */
 extern int bf_keep_page_rows(BfPageRows *rows, const uint8 *keep);
 
-/* The same for the rows that pass a qual.  The context's scan slot is the table's kind.
+/*
+ * The same for the rows that pass a qual.  The context's scan slot is the table's kind.
  */
 extern int bf_test_page_rows(BfPageRows *rows, ExprState *test, ExprContext *context);
 

@@ -1,6 +1,6 @@
 /*
  * call.c
- *		Finding the calls that probe a bloom value for one key.
+ *		Finding the calls that probe a bloom value.
  */
 #include "postgres.h"
 
@@ -15,17 +15,31 @@
 #include "utils/builtins.h"
 #include "utils/syscache.h"
 
-/* The C symbol tells our functions under any name and schema, and loads no library. */
-static int
-filter_position(Oid function)
+typedef struct ProbeFunction
 {
+	const char *symbol;
+	int filter_position;
+	BfCallKeys keys;
+} ProbeFunction;
+
+static const ProbeFunction probe_functions[] = {
+	{"bf_sql_might_contain", 0, BF_ONE_KEY},
+	{"bf_sql_might_be_in", 1, BF_ONE_KEY},
+	{"bf_sql_count", 0, BF_ONE_KEY},
+	{"bf_sql_might_contain_any", 0, BF_ANY_KEY},
+	{"bf_sql_might_contain_all", 0, BF_ALL_KEYS}};
+
+/* The C symbol tells our functions in any schema, and loads no other library. */
+static const ProbeFunction *
+find_function(Oid function)
+{
+	const char *symbol = "";
 	HeapTuple row;
 	Form_pg_proc form;
-	const char *symbol = "";
 	bool isnull;
 
 	if (function < FirstNormalObjectId)
-		return -1;
+		return NULL;
 	row = SearchSysCache1(PROCOID, ObjectIdGetDatum(function));
 	if (!HeapTupleIsValid(row))
 		elog(ERROR, "cache lookup failed for function %u", function);
@@ -35,34 +49,28 @@ filter_position(Oid function)
 			SysCacheGetAttr(PROCOID, row, Anum_pg_proc_prosrc, &isnull));
 	ReleaseSysCache(row);
 
-	if (strcmp(symbol, "bf_sql_might_contain") == 0 ||
-		strcmp(symbol, "bf_sql_count") == 0)
-		return 0;
-	return strcmp(symbol, "bf_sql_might_be_in") == 0 ? 1 : -1;
+	for (size_t i = 0; i < lengthof(probe_functions); i++)
+		if (strcmp(symbol, probe_functions[i].symbol) == 0)
+			return &probe_functions[i];
+	return NULL;
 }
 
 bool
 bf_is_probe_call(Node *node, BfProbeCall *call)
 {
+	const ProbeFunction *function = NULL;
 	List *args;
-	int position;
 
 	if (IsA(node, OpExpr))
-	{
-		args = ((OpExpr *) node)->args;
-		position = filter_position(((OpExpr *) node)->opfuncid);
-	}
+		function = find_function(((OpExpr *) node)->opfuncid);
 	else if (IsA(node, FuncExpr))
-	{
-		args = ((FuncExpr *) node)->args;
-		position = filter_position(((FuncExpr *) node)->funcid);
-	}
-	else
+		function = find_function(((FuncExpr *) node)->funcid);
+	if (function == NULL)
 		return false;
-	if (position < 0)
-		return false;
-	*call = (BfProbeCall){.filter = list_nth(args, position),
-						  .key = list_nth(args, 1 - position),
+	args = IsA(node, OpExpr) ? ((OpExpr *) node)->args : ((FuncExpr *) node)->args;
+	*call = (BfProbeCall){.keys = function->keys,
+						  .filter = list_nth(args, function->filter_position),
+						  .key = list_nth(args, 1 - function->filter_position),
 						  .collation = exprInputCollation(node)};
 	return true;
 }

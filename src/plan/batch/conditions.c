@@ -8,7 +8,8 @@
 
 #include "executor/executor.h"
 
-/* Out of its turn, a probe also pays for the rows that other conditions would remove.
+/*
+ * Out of its turn, a probe also pays for the rows that other conditions would remove.
  */
 #define LEAST_SHARE_TO_GO_FIRST 0.25
 

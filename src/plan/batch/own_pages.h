@@ -21,7 +21,8 @@ typedef struct BfOwnPages
 	TableScanDesc scan; /* that does so */
 } BfOwnPages;
 
-/* As bf_next_page_rows(), for a scan that goes forward.  The ranges go in this context.
+/*
+ * As bf_next_page_rows(), for a scan that goes forward.  The ranges go in this context.
  */
 extern bool bf_next_own_page(BfOwnPages *own, BfPageRows *rows, MemoryContext context);
 

@@ -79,8 +79,9 @@ can_prefetch_for(const Candidate *scan, Node *node)
 {
 	BfProbeCall call;
 
-	return bf_is_probe_call(node, &call) && bf_plain_column(call.key) != 0 &&
-		   has_table_key(scan, &call) && has_one_filter(scan, &call) &&
+	return bf_is_probe_call(node, &call) && call.keys == BF_ONE_KEY &&
+		   bf_plain_column(call.key) != 0 && has_table_key(scan, &call) &&
+		   has_one_filter(scan, &call) &&
 		   (IsA(call.filter, Const) || IsA(call.filter, Param) ||
 			IsA(call.filter, Var));
 }
@@ -265,7 +266,8 @@ find_calls(PlannerInfo *root, RelOptInfo *table)
 	return calls;
 }
 
-/* Only a TID scan can test that.  From 18 on, no cost keeps other scans away from it.
+/*
+ * Only a TID scan can test that.  From 18 on, no cost keeps other scans away from it.
  */
 static bool
 has_current_of(const RelOptInfo *table)

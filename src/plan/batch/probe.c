@@ -7,9 +7,8 @@
 #include "pg/memory.h"
 #include "plan/batch/probe.h"
 
-#include "executor/executor.h"
-#include "miscadmin.h"
 #include "nodes/nodeFuncs.h"
+#include "utils/lsyscache.h"
 #include "utils/rel.h"
 
 /* A smaller filter stays in the processor's cache during a scan. */
@@ -36,14 +35,20 @@ static void
 set_up(BfPageProbe *probe)
 {
 	EState *estate = probe->scan->state;
+	Oid type = exprType((Node *) probe->call.key);
 	MemoryContext caller = MemoryContextSwitchTo(estate->es_query_cxt);
 
 	/* With no parent it is not compiled, which would not pay for one evaluation. */
 	probe->filter_expression =
 		ExecInitExprWithParams(probe->call.filter, estate->es_param_list_info);
 	probe->filter_context = CreateExprContext(estate);
-	bf_prober_init(&probe->prober, exprType((Node *) probe->call.key),
-				   probe->call.collation, estate->es_query_cxt);
+	if (probe->call.keys != BF_ONE_KEY)
+	{
+		type = get_base_element_type(type);
+		get_typlenbyvalalign(type, &probe->elements.length, &probe->elements.by_value,
+							 &probe->elements.alignment);
+	}
+	bf_prober_init(&probe->prober, type, probe->call.collation, estate->es_query_cxt);
 	MemoryContextSwitchTo(caller);
 }
 
@@ -71,46 +76,40 @@ bf_page_probe_never_fails(BfPageProbe *probe)
 	return bf_prober_select_safely(&probe->prober, probe->filter.value, 1);
 }
 
-static inline Datum
-compute_key(const BfPageProbe *probe, BfPageRows *rows, int row, uint8 *has_key)
+BfKeyReader *
+bf_select_probe_filter(BfPageProbe *probe, Datum any_key)
 {
-	ExprContext *context = probe->scan->ps_ExprContext;
-	bool isnull;
-	Datum key;
+	bf_prober_select(&probe->prober, probe->filter.value, 1, any_key);
+	return probe->prober.selected->reader;
+}
 
-	CHECK_FOR_INTERRUPTS();
-	bf_store_page_row(rows, row, context->ecxt_scantuple);
-	key = ExecEvalExpr(probe->key_expression, context, &isnull);
-	*has_key = !isnull;
-	return key;
+void
+bf_probe_hashes(BfPageProbe *probe, BfHashes hashes, uint8 *found)
+{
+	bf_prober_probe_again(&probe->prober, probe->filter.value, hashes, found);
+	bf_note_filter_size(&probe->meter,
+						bf_image_size(probe->prober.selected->cache.filter));
 }
 
 /* Hashes the keys that are not NULL, and says which rows have one. */
 static BfHashes
 hash_keys(BfPageProbe *probe, BfPageRows *rows, BfHashBuffer *buffer, uint8 *has_key)
 {
-	MemoryContext row_context = probe->scan->ps_ExprContext->ecxt_per_tuple_memory;
-	bool is_column = probe->column.number != 0;
 	Datum values[BF_PAGE_ROWS];
 	BfKeyReader *reader = NULL;
 	BfWidth width = BF_ONE_WORD;
 	size_t count = 0;
 
-	Assert(CurrentMemoryContext == row_context);
-	if (is_column)
-		bf_read_column(rows, probe->column, values, has_key);
+	bf_start_page_keys(probe, rows, values, has_key);
 	for (int row = 0; row < rows->count; row++)
 	{
-		Datum key;
+		Datum key = bf_page_key(probe, rows, row, values, has_key);
 
-		bf_drop_garbage(row_context);
-		key = is_column ? values[row] : compute_key(probe, rows, row, &has_key[row]);
 		if (!has_key[row])
 			continue;
 		if (unlikely(reader == NULL))
 		{
-			bf_prober_select(&probe->prober, probe->filter.value, 1, key);
-			reader = probe->prober.selected->reader;
+			reader = bf_select_probe_filter(probe, key);
 			width = bf_reader_width(reader);
 		}
 		bf_put_hash(buffer, width, count++, bf_read_hash(reader, key));
@@ -118,30 +117,37 @@ hash_keys(BfPageProbe *probe, BfPageRows *rows, BfHashBuffer *buffer, uint8 *has
 	return bf_hashes(buffer->words, count, width);
 }
 
+static void
+answer_for_keys(BfPageProbe *probe, BfPageRows *rows, uint8 *answers)
+{
+	BfHashBuffer buffer;
+	uint8 found[BF_PAGE_ROWS];
+	BfHashes hashes = hash_keys(probe, rows, &buffer, answers);
+
+	if (hashes.count == 0)
+		return;
+	bf_probe_hashes(probe, hashes, found);
+	for (int row = 0, place = 0; row < rows->count; row++)
+	{
+		uint8 has_key = answers[row];
+
+		answers[row] = has_key && found[place] != probe->call.is_negated;
+		place += has_key;
+	}
+}
+
 void
 bf_probe_page(BfPageProbe *probe, BfPageRows *rows, double least_share)
 {
 	int count = rows->count;
-	BfHashBuffer buffer;
-	uint8 keep[BF_PAGE_ROWS];
-	uint8 found[BF_PAGE_ROWS];
-	BfHashes hashes = hash_keys(probe, rows, &buffer, keep);
+	uint8 answers[BF_PAGE_ROWS];
 	int removed;
 
-	if (hashes.count > 0)
-	{
-		bf_prober_probe_again(&probe->prober, probe->filter.value, hashes, found);
-		bf_note_filter_size(&probe->meter,
-							bf_image_size(probe->prober.selected->cache.filter));
-		for (int row = 0, place = 0; row < count; row++)
-		{
-			uint8 has_key = keep[row];
-
-			keep[row] = has_key && found[place] != probe->call.is_negated;
-			place += has_key;
-		}
-	}
-	removed = bf_keep_page_rows(rows, keep);
+	if (probe->call.keys == BF_ONE_KEY)
+		answer_for_keys(probe, rows, answers);
+	else
+		bf_answer_for_arrays(probe, rows, answers);
+	removed = bf_keep_page_rows(rows, answers);
 	bf_count_probes(&probe->meter, count, removed, least_share);
 	InstrCountFiltered1(probe->scan, removed);
 }

@@ -13,6 +13,9 @@
 #include "plan/page_rows.h"
 #include "type/probe/prober.h"
 
+#include "executor/executor.h"
+#include "miscadmin.h"
+
 typedef struct BfPageProbe
 {
 	BfProbeCall call;
@@ -25,6 +28,7 @@ typedef struct BfPageProbe
 	ExprContext *filter_context;
 	ExprState *filter_expression;
 	ExprState *key_expression;
+	BfArrayArgument elements; /* for arrays of keys */
 	BfProber prober;
 } BfPageProbe;
 
@@ -55,5 +59,42 @@ extern void bf_probe_page(BfPageProbe *probe, BfPageRows *rows, double least_sha
  * filter into the processor's cache.  No answer depends on that.
  */
 extern void bf_prefetch_for_page(BfPageProbe *probe, BfPageRows *rows);
+
+/* What probe.c and array_probe.c share.  They run in the scan's context for one row. */
+
+/* Gives 1 for each row for which the condition is true. */
+extern void bf_answer_for_arrays(BfPageProbe *probe, BfPageRows *rows, uint8 *answers);
+
+extern BfKeyReader *bf_select_probe_filter(BfPageProbe *probe, Datum any_key);
+extern void bf_probe_hashes(BfPageProbe *probe, BfHashes hashes, uint8 *found);
+
+/* A column is read for all rows at the start, and an expression for each in turn. */
+static inline void
+bf_start_page_keys(const BfPageProbe *probe, BfPageRows *rows, Datum *values,
+				   uint8 *has_key)
+{
+	Assert(CurrentMemoryContext == probe->scan->ps_ExprContext->ecxt_per_tuple_memory);
+	if (probe->column.number != 0)
+		bf_read_column(rows, probe->column, values, has_key);
+}
+
+/* The key lasts until the next is asked for. */
+static inline Datum
+bf_page_key(const BfPageProbe *probe, BfPageRows *rows, int row, const Datum *values,
+			uint8 *has_key)
+{
+	ExprContext *context = probe->scan->ps_ExprContext;
+	bool isnull;
+	Datum key;
+
+	bf_drop_garbage(context->ecxt_per_tuple_memory);
+	if (probe->column.number != 0)
+		return values[row];
+	CHECK_FOR_INTERRUPTS();
+	bf_store_page_row(rows, row, context->ecxt_scantuple);
+	key = ExecEvalExpr(probe->key_expression, context, &isnull);
+	has_key[row] = !isnull;
+	return key;
+}
 
 #endif

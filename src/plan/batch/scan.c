@@ -42,7 +42,8 @@ begin_scan(CustomScanState *node, EState *estate, int flags)
 	PlanState *state = &node->ss.ps;
 	ListCell *cell;
 
-	/* System columns, row locks and WHERE CURRENT OF need the table's own kind of slot.
+	/*
+	 * System columns, row locks and WHERE CURRENT OF need the table's own kind of slot.
 	 */
 	state->subPlan = NIL;
 	ExecInitScanTupleSlot(estate, &node->ss, RelationGetDescr(table),

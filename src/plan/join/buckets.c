@@ -46,7 +46,8 @@ bf_init_bucket_prefetches(List *packed, Relation table)
 	return prefetches;
 }
 
-/* A Parallel Hash with several batches reads its whole outer side before it loads one.
+/*
+ * A Parallel Hash with several batches reads its whole outer side before it loads one.
  */
 static bool
 is_being_probed(HashJoinTable table)
@@ -55,8 +56,10 @@ is_being_probed(HashJoinTable table)
 		   (table->parallel_state == NULL || table->nbatch == 1);
 }
 
-/* Returns how many of the rows will be looked up now, and starts to fetch their
- * buckets. */
+/*
+ * Returns how many of the rows will be looked up now, and starts to fetch their
+ * buckets.
+ */
 static int
 find_buckets(BfBucketPrefetch *prefetch, BfPageRows *rows, int *buckets)
 {

@@ -25,8 +25,10 @@
 #define MOST_PASSING 0.75
 #define MOST_PASSING_BACKWARD 0.5
 
-/* Estimates can be wrong, so it is also built if it has so many rows for each of its
- * keys. */
+/*
+ * Estimates can be wrong, so it is also built if it has so many rows for each of its
+ * keys.
+ */
 #define ROWS_PER_KEY_TO_TRY 8
 
 /* A first pass may cost this share of what the join costs besides its outer side. */
@@ -52,7 +54,8 @@ typedef struct Choice
 	BfPlaces found;
 } Choice;
 
-/* Each key is computed once more, and on one side for rows that the join may never get.
+/*
+ * Each key is computed once more, and on one side for rows that the join may never get.
  */
 static bool
 can_use_key(const JoinFacts *facts, int key)

@@ -16,7 +16,8 @@ typedef struct BfPosition
 	CustomScan *host; /* above it and below that Gather, or NULL */
 } BfPosition;
 
-/* For the hash join at this link.  If it gets a filter, the position then has a host.
+/*
+ * For the hash join at this link.  If it gets a filter, the position then has a host.
  */
 extern void bf_add_join_filters(Plan **link, BfPosition *position);
 

@@ -141,8 +141,10 @@ shared_keys_are_complete(const BfJoinFilter *filter)
 	if (filter->source == BF_FROM_ABOVE)
 		return bf_keys_are_published(filter->shared);
 
-	/* Each process that saw a row has shared its keys before it arrives at that
-	 * barrier. */
+	/*
+	 * Each process that saw a row has shared its keys before it arrives at that
+	 * barrier.
+	 */
 	return build != NULL &&
 		   (filter->source == BF_FROM_FIRST_PASS ||
 			BarrierPhase(&build->build_barrier) > PHJ_BUILD_HASH_INNER);

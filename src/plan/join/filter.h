@@ -34,8 +34,10 @@ typedef struct BfJoinFilter
 	bool is_kept; /* some node keeps rows that it has passed, so it may never change */
 	struct BfFirstPass *first_pass;
 
-	/* In the leader, a filter from above and the one that it stands for know each
-	 * other. */
+	/*
+	 * In the leader, a filter from above and the one that it stands for know each
+	 * other.
+	 */
 	struct BfJoinFilter *origin;
 	List *copies;
 

@@ -38,7 +38,8 @@ extern BfFirstPass *bf_unpack_first_pass(List *packed, PlanState *owner);
 /* In the leader, for a Parallel Hash: lets its processes share the pass. */
 extern void bf_share_first_pass(BfJoinFilter *filter);
 
-/* Fills and finishes the filter.  With other processes, it waits until they have too.
+/*
+ * Fills and finishes the filter.  With other processes, it waits until they have too.
  */
 extern void bf_run_first_pass(BfJoinFilter *filter);
 

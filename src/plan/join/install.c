@@ -107,7 +107,8 @@ bf_install_forward_filter(const BfPosition *position, Hash *hash,
 	int number = add_uses(position->statement, outer, places, &is_kept);
 	CustomScan *build;
 
-	/* Reading by pages is faster, which makes up for what the build adds to each row.
+	/*
+	 * Reading by pages is faster, which makes up for what the build adds to each row.
 	 */
 	if (IsA(outerPlan(hash), SeqScan) && bf_enable_batch_scan &&
 		bf_is_heap(bf_scanned_table(position->statement, outerPlan(hash))))

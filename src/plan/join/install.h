@@ -20,8 +20,10 @@ extern void bf_install_backward_filter(const BfPosition *position, BfFirstPass *
 									   double expected_keys, const BfJoinKeys *inner,
 									   List *places);
 
-/* For a join that has a filter and one key, at those places that it reads from
- * directly. */
+/*
+ * For a join that has a filter and one key, at those places that it reads from
+ * directly.
+ */
 extern void bf_install_bucket_prefetch(const HashJoin *join, List *places);
 
 #endif

@@ -21,7 +21,8 @@ typedef struct BfKeySet
 	BfLayer layer; /* has no data while there is a list */
 } BfKeySet;
 
-/* With more keys than this, a filter within its share of the join's memory is no use.
+/*
+ * With more keys than this, a filter within its share of the join's memory is no use.
  */
 extern double bf_most_filter_keys(void);
 

@@ -42,7 +42,8 @@ typedef struct BfJoinHasher
 	ExprContext *context; /* its memory for one row is ours to reset */
 } BfJoinHasher;
 
-/* The keys are columns of the table, or with none are computed from the node's child.
+/*
+ * The keys are columns of the table, or with none are computed from the node's child.
  */
 extern void bf_init_join_hasher(BfJoinHasher *hasher, const BfJoinKeys *keys,
 								PlanState *node, Relation table);
@@ -52,8 +53,10 @@ extern void bf_init_join_hasher(BfJoinHasher *hasher, const BfJoinKeys *keys,
 /* For a row of the node's child.  Returns false if a key is NULL. */
 extern bool bf_hash_join_row(BfJoinHasher *hasher, TupleTableSlot *row, uint64 *hash);
 
-/* For keys that are all columns.  A row with a NULL key gets any hash, and no
- * `has_key`. */
+/*
+ * For keys that are all columns.  A row with a NULL key gets any hash, and no
+ * `has_key`.
+ */
 extern void bf_hash_join_page(BfJoinHasher *hasher, BfPageRows *rows, uint64 *hashes,
 							  uint8 *has_key);
 

@@ -180,8 +180,10 @@ can_have_probe_above(const Plan *plan)
 		   (!IsA(plan, CustomScan) || bf_is_batch_scan(plan));
 }
 
-/* Under row security the probe comes after the scan, so that EXPLAIN counts no hidden
- * row. */
+/*
+ * Under row security the probe comes after the scan, so that EXPLAIN counts no hidden
+ * row.
+ */
 static BfPlaces
 stop_at(Plan **link, List *keys, BfRoute route)
 {

@@ -81,7 +81,8 @@ add_to_bits(const BfSharedKeys *shared, dsa_area *area, const BfKeySet *own)
 		bf_bitwise_or(all.layer.data, own->layer.data, shared->bytes);
 	else
 	{
-		/* A function in the query has changed work_mem for one process.  Pass all rows.
+		/*
+		 * A function in the query has changed work_mem for one process.  Pass all rows.
 		 */
 		memset(all.layer.data, 0xFF, shared->bytes);
 	}

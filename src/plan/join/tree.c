@@ -188,7 +188,8 @@ is_partial(const Plan *plan)
 	return plan->parallel_aware;
 }
 
-/* The planner takes the leader to do 30% less of the work for each worker that it has.
+/*
+ * The planner takes the leader to do 30% less of the work for each worker that it has.
  */
 double
 bf_total_rows(const Plan *plan, int workers)

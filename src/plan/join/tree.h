@@ -20,7 +20,8 @@ extern bool bf_expressions_have_side_effects(PlannedStmt *statement, List *expre
 /* The workers of a Gather or a Gather Merge, or 0 for another node. */
 extern int bf_gather_workers(const Plan *plan);
 
-/* The rows that the planner expects of a node, summed over the workers that share them.
+/*
+ * The rows that the planner expects of a node, summed over the workers that share them.
  */
 extern double bf_total_rows(const Plan *plan, int workers);
 

@@ -31,8 +31,10 @@ probe_values(BfProber *prober, const VariableStatData *column, int kind, int fla
 	return found;
 }
 
-/* What the filter's head says: it has about this many of the values, and some by
- * chance. */
+/*
+ * What the filter's head says: it has about this many of the values, and some by
+ * chance.
+ */
 static double
 share_by_size(const BfFilter *filter, VariableStatData *column)
 {

@@ -36,13 +36,16 @@ release := $(EXTENSION)-$(shell sed -n "s/^default_version = '\(.*\)'/\1/p" $(ro
 export CORE_CFLAGS
 .PHONY: $(STANDALONE)
 
+with_join_filters = $(root)/test/with-cluster \
+	env PGOPTIONS='-c session_preload_libraries=bloomfilter -c bloomfilter.enable_join_filters=on'
+
 dist:
 	mkdir -p $(root)/build
 	git -C $(root) archive --prefix=$(release)/ -o build/$(release).zip HEAD
 demo:
-	@$(root)/test/with-cluster psql -X -q -f $(root)/test/demo.sql
+	@$(with_join_filters) psql -X -q -f $(root)/test/demo.sql
 psql:
-	@$(root)/test/with-cluster psql
+	@$(with_join_filters) psql
 test:
 	@$(root)/test/run $(SUITES)
 bench:

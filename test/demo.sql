@@ -1,6 +1,8 @@
--- The username pre-check on a million rows, and a map of events, with the server's default settings.
+-- The username pre-check on a million rows, a map of events, and a join filter.  The server has its
+-- default settings, but for the two that turn join filters on.
 \set ON_ERROR_STOP on
 \pset footer off
+SET bloomfilter.enable_join_filters = off;
 
 \echo 'Loading a million users, and a million sign-ups of which one in ten wants a name that is taken...'
 CREATE TABLE users AS SELECT 'user_' || left(md5(i::text), 14) AS name FROM generate_series(1, 1000000) i;
@@ -85,3 +87,21 @@ SELECT count(*) FROM events_as_usual WHERE user_id = 42 OR tags @> '{order7}';
 SELECT count(*) FROM events WHERE user_id = 42 OR tags @> '{order7}';
 \set ECHO none
 \timing off
+
+\echo
+\echo 'Join filters speed up a query that has no filter in it. Here are 3 million sales, of which few match:'
+CREATE TABLE shops AS SELECT i AS id, i % 50 AS region FROM generate_series(1, 100000) i;
+CREATE TABLE sales AS SELECT i * 7919::bigint % 100000 + 1 AS shop, i % 100 AS amount FROM generate_series(1, 3000000) i;
+VACUUM ANALYZE shops, sales;
+\set by_region 'SELECT sum(amount) FROM sales JOIN shops ON shops.id = shop WHERE region = 7'
+:by_region \gset
+\set ECHO queries
+SET bloomfilter.enable_join_filters = off;
+\timing on
+:by_region;
+\timing off
+SET bloomfilter.enable_join_filters = on;
+\timing on
+:by_region;
+\timing off
+EXPLAIN (ANALYZE, BUFFERS off, COSTS off, TIMING off, SUMMARY off) :by_region;

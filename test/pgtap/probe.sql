@@ -90,7 +90,7 @@ INSERT INTO days SELECT day, bloom_create(0.01, 1e6) + day FROM generate_series(
 SELECT ok(count(*) = 20 AND query_memory(count(*)) < 1e7, 'partitions that are done keep their filters within work_mem')
 FROM days WHERE f && ARRAY(SELECT generate_series(1, 1000));
 
--- A scan of a large filter looks ahead at rows that the query may never probe.
+-- A batch scan probes for rows that the query may never fetch.
 CREATE TABLE mixed AS
 SELECT CASE WHEN key % 50 = 0 THEN 'secret' WHEN key % 7 > 0 THEN (2 * key)::text END AS key FROM keys LIMIT 20000;
 SELECT is(count(*) FILTER (WHERE (SELECT f FROM stored WHERE name = 'one layer') @> key), count(key),

@@ -287,6 +287,10 @@ consider_table(PlannerInfo *root, RelOptInfo *table, Index number, RangeTblEntry
 
 	if (previous_table_hook != NULL)
 		previous_table_hook(root, table, number, entry);
+
+	/* A probe's support function adds to this list, which most queries leave empty. */
+	if (root->glob->invalItems == NIL)
+		return;
 	if (!bf_enable_batch_scan || entry->rtekind != RTE_RELATION || entry->inh ||
 		entry->tablesample != NULL || (table->tuples < LEAST_ROWS && !bf_force_filters))
 		return;

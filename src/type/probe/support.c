@@ -17,6 +17,7 @@
 #include "nodes/supportnodes.h"
 #include "optimizer/optimizer.h"
 #include "optimizer/pathnode.h"
+#include "optimizer/planmain.h"
 #include "utils/lsyscache.h"
 
 /* A key is taken to be in at most one filter of a table, however many it has. */
@@ -101,6 +102,11 @@ simplify(const SupportRequestSimplify *request)
 {
 	const FuncExpr *call = request->fcall;
 
+	/*
+	 * The planner would do so at its end.  Done now, it shows which queries may probe.
+	 */
+	if (request->root != NULL && request->root->glob != NULL)
+		record_plan_function_dependency(request->root, call->funcid);
 	return bf_evaluate_once(request,
 							exprType(filter_argument(call->funcid, call->args)));
 }

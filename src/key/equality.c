@@ -178,6 +178,12 @@ bf_init_matching_hasher(BfValueHasher *hasher, const BfValueHasher *left, Oid eq
 	return true;
 }
 
+bool
+bf_hashes_integers(const BfValueHasher *hasher)
+{
+	return hasher->scheme == BY_INTEGER;
+}
+
 void
 bf_hash_values(BfValueHasher *hasher, const Datum *values, const uint8 *is_present,
 			   int count, uint64 *hashes)

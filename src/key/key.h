@@ -289,6 +289,9 @@ extern bool bf_init_value_hasher(BfValueHasher *hasher, Oid equality, Oid collat
 extern bool bf_init_matching_hasher(BfValueHasher *hasher, const BfValueHasher *left,
 									Oid equality);
 
+/* Whether the values are integers, or times that are stored as such. */
+extern bool bf_hashes_integers(const BfValueHasher *hasher);
+
 static inline uint64
 bf_hash_value(BfValueHasher *hasher, Datum value)
 {

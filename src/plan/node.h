@@ -18,6 +18,17 @@ bf_new_custom_state(Size size, const CustomExecMethods *methods)
 	return (Node *) state;
 }
 
+/*
+ * Call at the end of BeginCustomScan.  The server's own entry only checks for
+ * interrupts and calls ours, which costs too much for a node that does so little for a
+ * row.
+ */
+static inline void
+bf_take_rows_directly(CustomScanState *state)
+{
+	state->ss.ps.ExecProcNode = (ExecProcNodeMtd) state->methods->ExecCustomScan;
+}
+
 static inline bool
 bf_is_custom_node(const Plan *plan, const CustomScanMethods *methods)
 {

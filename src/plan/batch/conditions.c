@@ -91,7 +91,7 @@ test_step(const BfStep *step, ExprContext *context)
 }
 
 bool
-bf_test_row(BfConditions *conditions)
+bf_test_steps(BfConditions *conditions)
 {
 	for (int i = 0; i < conditions->count; i++)
 		if (!conditions->steps[i].is_decided &&

@@ -42,6 +42,16 @@ extern void bf_restart_conditions(BfConditions *conditions);
 extern void bf_decide_for_page(BfConditions *conditions, BfPageRows *rows);
 
 /* Tests the row in the scan's slot against the steps that are not decided. */
-extern bool bf_test_row(BfConditions *conditions);
+extern bool bf_test_steps(BfConditions *conditions);
+
+/* The same, with no call for a scan that probes no bloom value. */
+static inline bool
+bf_test_row(BfConditions *conditions)
+{
+	if (conditions->probes != NIL)
+		return bf_test_steps(conditions);
+	return conditions->count == 0 ||
+		   ExecQual(conditions->steps[0].test, conditions->scan->ps_ExprContext);
+}
 
 #endif

@@ -55,6 +55,7 @@ begin_scan(CustomScanState *node, EState *estate, int flags)
 	scan->uses = bf_init_uses(scan->plan.join_filters, &node->ss);
 	scan->bucket_prefetches =
 		bf_init_bucket_prefetches(scan->plan.bucket_prefetches, table);
+	bf_take_rows_directly(node);
 	bf_init_conditions(&scan->conditions, &scan->plan, state);
 	foreach(cell, scan->plan.later_probes)
 	{
@@ -133,7 +134,7 @@ next_page(BatchScan *scan, ScanDirection direction)
 	return true;
 }
 
-static TupleTableSlot *
+static pg_attribute_always_inline TupleTableSlot *
 next_row(ScanState *node)
 {
 	BatchScan *scan = (BatchScan *) node;
@@ -147,7 +148,7 @@ next_row(ScanState *node)
 			!next_page(scan, direction))
 			return ExecClearTuple(node->ss_ScanTupleSlot);
 		bf_store_page_row(&scan->rows, scan->position, node->ss_ScanTupleSlot);
-		if (scan->conditions.count == 0 || bf_test_row(&scan->conditions))
+		if (bf_test_row(&scan->conditions))
 			break;
 		InstrCountFiltered1(node, 1);
 		CHECK_FOR_INTERRUPTS();
@@ -155,6 +156,12 @@ next_row(ScanState *node)
 	}
 	scan->rows_returned++;
 	return node->ss_ScanTupleSlot;
+}
+
+static TupleTableSlot *
+next_row_for_recheck(ScanState *node)
+{
+	return next_row(node);
 }
 
 /* For the new version of a row that another transaction has updated. */
@@ -172,7 +179,8 @@ execute_scan(CustomScanState *node)
 	TupleTableSlot *slot;
 
 	if (unlikely(node->ss.ps.state->es_epq_active != NULL))
-		return ExecScan(&node->ss, next_row, recheck_row);
+		return ExecScan(&node->ss, next_row_for_recheck, recheck_row);
+	CHECK_FOR_INTERRUPTS();
 	bf_drop_garbage(node->ss.ps.ps_ExprContext->ecxt_per_tuple_memory);
 	slot = next_row(&node->ss);
 	if (projection == NULL)

@@ -70,6 +70,9 @@ bf_init_join_hasher(BfJoinHasher *hasher, const BfJoinKeys *keys, PlanState *nod
 					   keys->is_inner))
 			elog(ERROR, "could not find hash function for hash operator %u", equality);
 	}
+	hasher->is_one_integer = hasher->count == 1 &&
+							 hasher->fields[0].column.number != 0 &&
+							 bf_hashes_integers(&hasher->fields[0].hasher);
 }
 
 static inline uint64
@@ -79,7 +82,7 @@ add_field(int place, uint64 hash, uint64 field)
 }
 
 bool
-bf_hash_join_row(BfJoinHasher *hasher, TupleTableSlot *row, uint64 *hash)
+bf_hash_any_join_row(BfJoinHasher *hasher, TupleTableSlot *row, uint64 *hash)
 {
 	ExprContext *context = hasher->context;
 	MemoryContext caller = MemoryContextSwitchTo(context->ecxt_per_tuple_memory);

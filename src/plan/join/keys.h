@@ -39,6 +39,7 @@ typedef struct BfJoinHasher
 {
 	int count;
 	BfKeyField *fields;
+	bool is_one_integer;  /* a column whose hash needs no memory */
 	ExprContext *context; /* its memory for one row is ours to reset */
 } BfJoinHasher;
 
@@ -50,8 +51,25 @@ extern void bf_init_join_hasher(BfJoinHasher *hasher, const BfJoinKeys *keys,
 
 /* These give hashes that are not yet mixed. */
 
+extern bool bf_hash_any_join_row(BfJoinHasher *hasher, TupleTableSlot *row,
+								 uint64 *hash);
+
 /* For a row of the node's child.  Returns false if a key is NULL. */
-extern bool bf_hash_join_row(BfJoinHasher *hasher, TupleTableSlot *row, uint64 *hash);
+static inline bool
+bf_hash_join_row(BfJoinHasher *hasher, TupleTableSlot *row, uint64 *hash)
+{
+	BfKeyField *field = hasher->fields;
+	bool isnull;
+	Datum value;
+
+	if (!hasher->is_one_integer)
+		return bf_hash_any_join_row(hasher, row, hash);
+	value = slot_getattr(row, field->column.number, &isnull);
+	if (unlikely(isnull))
+		return false;
+	*hash = bf_hash_value(&field->hasher, value);
+	return true;
+}
 
 /*
  * For keys that are all columns.  A row with a NULL key gets any hash, and no

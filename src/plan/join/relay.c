@@ -62,6 +62,7 @@ bf_begin_relay(CustomScanState *node, EState *estate, int flags)
 	state->resultops =
 		ExecGetResultSlotOps(outerPlanState(state), &state->resultopsfixed);
 	state->resultopsset = true;
+	bf_take_rows_directly(node);
 }
 
 void

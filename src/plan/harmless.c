@@ -148,3 +148,15 @@ bf_is_harmless_but_for_parameters(Node *expression)
 {
 	return !may_harm(expression, &(bool){true});
 }
+
+bool
+bf_awaits_subquery(Node *expression, EState *estate)
+{
+	const Param *parameter = (const Param *) expression;
+
+	if (expression == NULL)
+		return false;
+	if (IsA(expression, Param) && parameter->paramkind == PARAM_EXEC)
+		return estate->es_param_exec_vals[parameter->paramid].execPlan != NULL;
+	return expression_tree_walker(expression, bf_awaits_subquery, estate);
+}

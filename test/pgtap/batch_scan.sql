@@ -1,5 +1,5 @@
 -- A batch scan gives the rows that a sequential scan gives, and raises no error that one would not.
-SELECT plan(137);
+SELECT plan(138);
 \ir join_compare.psql
 SET bloomfilter.enable_join_filters = off;
 SET bloomfilter.debug_force_filters = off;
@@ -121,6 +121,12 @@ SELECT scans_alike($$SELECT count(*) FROM items WHERE kind > 'x' AND (SELECT blo
 SELECT count(*) AS wanted FROM stored, (SELECT id FROM items WHERE id <= 500 OFFSET 0) i WHERE f @> id \gset
 SELECT scans_alike(format('SELECT id FROM items WHERE %s LIMIT %s', :'until_500', :wanted), '');
 SELECT scans_alike(format('SELECT id FROM items WHERE 0 / (id - 501) = 0 AND (SELECT f FROM stored) @> id::int8 LIMIT %s', :wanted), '');
+
+-- Another table gives the order here, so no sort takes all of the scan's rows.
+CREATE TABLE ordered AS SELECT n, f FROM generate_series(1, 1) n, stored;
+CREATE INDEX ON ordered (n);
+ANALYZE ordered;
+SELECT scans_alike(format('SELECT id FROM ordered, items WHERE f @> (id + 0 / (id - 501)) ORDER BY n LIMIT %s', :wanted), '');
 SELECT scans_alike(format('SELECT EXISTS (SELECT FROM items WHERE %s AND id + 0 + 0 + 0 + 0 + 0 = 500)', :'until_500'), '');
 CREATE FUNCTION fetched(query text, steps text[], settings text DEFAULT '') RETURNS text LANGUAGE plpgsql AS $$
 DECLARE

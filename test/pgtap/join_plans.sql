@@ -1,5 +1,5 @@
 -- Join filters in the plans that random joins seldom get: rescans, workers, prepared statements and changes of rows.
-SELECT plan(119);
+SELECT plan(120);
 \ir join_compare.psql
 
 CREATE TABLE indexed AS SELECT * FROM large;
@@ -161,10 +161,14 @@ FROM (VALUES
 (VALUES ('with workers', ''), ('without the leader', 'parallel_leader_participation=off'),
         ('with no worker', 'max_parallel_workers=0')) c (crew, crew_settings);
 
--- The leader makes a first pass while it sets up the Gather under the Hash, and a subquery then runs a Gather of its own.
+-- The query stops before the row that would need this subquery, which fails.
+SELECT lives_ok('SELECT * FROM large LEFT JOIN medium USING (a) WHERE large.id < 2900 OR large.id > (SELECT id FROM small) LIMIT 1',
+                'a first pass runs no subquery that the query does not need');
+
+-- The leader makes a first pass while it sets up the Gather under the Hash, and must not start another Gather then.
 CREATE TEMP TABLE private AS TABLE vast;
 ANALYZE private;
-SELECT agrees('a first pass that runs a parallel subquery', 'backward through Gather, at Bitmap Heap Scan',
+SELECT agrees('a first pass whose condition awaits a parallel subquery', 'backward through Gather, at Bitmap Heap Scan',
               'SELECT * FROM private LEFT JOIN (SELECT * FROM huge WHERE id < 9000) h USING (a)
                WHERE private.id < 20000 OR private.id > (SELECT count(*) - 1000 FROM vast)',
               :'parallel' || 'enable_indexscan=off enable_seqscan=off');

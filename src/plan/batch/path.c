@@ -61,16 +61,21 @@ has_one_filter(const Candidate *scan, const BfProbeCall *call)
 
 /*
  * Whether the scan is sure to be run to its end.  A client can stop a plain query after
- * any row, but an aggregate, a sort or a change of rows takes all its input.
+ * any row, but an aggregate or a change of rows takes all its input.  So do a sort and
+ * a grouping, unless another table gives them their order.
  */
 static bool
 reads_all_rows(const PlannerInfo *root)
 {
 	const Query *query = root->parse;
 
-	return root->join_info_list == NIL &&
-		   (query->hasAggs || root->sort_pathkeys != NIL ||
-			query->commandType != CMD_SELECT);
+	if (root->join_info_list != NIL)
+		return false;
+	if (query->commandType != CMD_SELECT ||
+		(query->hasAggs && query->groupClause == NIL))
+		return true;
+	return (query->hasAggs || root->sort_pathkeys != NIL) &&
+		   bms_membership(root->all_baserels) == BMS_SINGLETON;
 }
 
 /* The query does not wait for a filter that only this scan would compute. */

@@ -6,6 +6,7 @@
 
 #include "pg/memory.h"
 #include "plan/batch/probe.h"
+#include "plan/harmless.h"
 
 #include "nodes/nodeFuncs.h"
 #include "utils/lsyscache.h"
@@ -152,15 +153,6 @@ bf_probe_page(BfPageProbe *probe, BfPageRows *rows, double least_share)
 	InstrCountFiltered1(probe->scan, removed);
 }
 
-static bool
-awaits_subquery(const BfPageProbe *probe)
-{
-	const Param *parameter = (const Param *) probe->call.filter;
-
-	return IsA(parameter, Param) && parameter->paramkind == PARAM_EXEC &&
-		   probe->scan->state->es_param_exec_vals[parameter->paramid].execPlan != NULL;
-}
-
 void
 bf_prefetch_for_page(BfPageProbe *probe, BfPageRows *rows)
 {
@@ -170,7 +162,8 @@ bf_prefetch_for_page(BfPageProbe *probe, BfPageRows *rows)
 	BfHashes hashes;
 
 	Assert(IsA(probe->call.filter, Const) || IsA(probe->call.filter, Param));
-	if (!probe->has_filter && !awaits_subquery(probe))
+	if (!probe->has_filter &&
+		!bf_awaits_subquery((Node *) probe->call.filter, probe->scan->state))
 		bf_fetch_probe_filter(probe);
 	if (!bf_can_probe_page(probe) || !bf_page_probe_never_fails(probe))
 		return;

@@ -187,19 +187,22 @@ add_forward_filter(const JoinFacts *facts, Plan **link)
 }
 
 /*
- * With all of its scan's conditions, a pass runs no subquery that the scan would not.
- * No parameter can change, since the join is never rescanned.
+ * No parameter can change, since the join is never rescanned.  But a pass runs no
+ * subquery, so we count on the result of one only where the server has needed it
+ * before.
  */
 static List *
-conditions_for_pass(List *conditions)
+conditions_for_pass(const JoinFacts *facts, List *conditions)
 {
+	JoinType type = facts->join->join.jointype;
+	bool has_results =
+		type == JOIN_LEFT || type == JOIN_ANTI || facts->position->workers > 0;
 	List *harmless = NIL;
 	ListCell *cell;
 
-	if (bf_is_harmless_but_for_parameters((Node *) conditions))
-		return conditions;
 	foreach(cell, conditions)
-		if (bf_is_harmless(lfirst(cell)))
+		if (has_results ? bf_is_harmless_but_for_parameters(lfirst(cell))
+						: bf_is_harmless(lfirst(cell)))
 			harmless = lappend(harmless, lfirst(cell));
 	return harmless;
 }
@@ -225,7 +228,7 @@ plan_first_pass(const JoinFacts *facts, const Choice *choice, Cost *cost, double
 		table->scan_id = scan->plan_node_id;
 		table->keys = choice->outer;
 		table->keys.expressions = source->columns;
-		table->conditions = conditions_for_pass(bf_scan_conditions(scan));
+		table->conditions = conditions_for_pass(facts, bf_scan_conditions(scan));
 		*cost += scan->total_cost;
 		*keys += list_length(table->conditions) == list_length(bf_scan_conditions(scan))
 					 ? source->output_rows

@@ -4,6 +4,7 @@
  */
 #include "postgres.h"
 
+#include "plan/harmless.h"
 #include "plan/join/first_pass.h"
 
 #include "access/tableam.h"
@@ -110,12 +111,25 @@ bf_share_first_pass(BfJoinFilter *filter)
 									  snapshot);
 }
 
+/* Leaving a condition out only adds keys. */
+static ExprState *
+prepare_conditions(const BfPassTable *source, EState *estate)
+{
+	List *ready = NIL;
+	ListCell *cell;
+
+	foreach(cell, source->conditions)
+		if (!bf_awaits_subquery(lfirst(cell), estate))
+			ready = lappend(ready, lfirst(cell));
+	return ExecInitQual(ready, NULL);
+}
+
 static void
 read_table(BfJoinFilter *filter, const BfPassTable *source, TableScanDesc scan)
 {
 	PlanState *owner = filter->first_pass->owner;
 	ExprContext *context = owner->ps_ExprContext;
-	ExprState *test = ExecInitQual(source->conditions, NULL);
+	ExprState *test = prepare_conditions(source, owner->state);
 	BfJoinHasher hasher;
 	BfPageRows rows;
 
@@ -137,7 +151,6 @@ read_tables(BfJoinFilter *filter, SharedPass *shared)
 {
 	EState *estate = filter->first_pass->owner->state;
 	MemoryContext caller = MemoryContextSwitchTo(estate->es_query_cxt);
-	dsa_area *area = estate->es_query_dsa;
 	ListCell *cell;
 
 	foreach(cell, filter->first_pass->tables)
@@ -151,9 +164,6 @@ read_tables(BfJoinFilter *filter, SharedPass *shared)
 					  source->table, shared_scan(shared, foreach_current_index(cell)))
 				: table_beginscan(source->table, estate->es_snapshot, 0, NULL));
 	}
-
-	/* A Gather in a subquery clears this, and we may be amid the start of another. */
-	estate->es_query_dsa = area;
 	bf_finish_join_filter(filter);
 	MemoryContextSwitchTo(caller);
 }

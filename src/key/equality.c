@@ -184,6 +184,12 @@ bf_hashes_integers(const BfValueHasher *hasher)
 	return hasher->scheme == BY_INTEGER;
 }
 
+bool
+bf_hashes_quickly(const BfValueHasher *hasher)
+{
+	return hasher->scheme == BY_INTEGER || hasher->scheme == BY_BYTES;
+}
+
 void
 bf_hash_values(BfValueHasher *hasher, const Datum *values, const uint8 *is_present,
 			   int count, uint64 *hashes)

@@ -292,6 +292,9 @@ extern bool bf_init_matching_hasher(BfValueHasher *hasher, const BfValueHasher *
 /* Whether the values are integers, or times that are stored as such. */
 extern bool bf_hashes_integers(const BfValueHasher *hasher);
 
+/* Whether a short value takes only a few nanoseconds. */
+extern bool bf_hashes_quickly(const BfValueHasher *hasher);
+
 static inline uint64
 bf_hash_value(BfValueHasher *hasher, Datum value)
 {

@@ -13,6 +13,8 @@
 #include "pgstat.h"
 #include "storage/bufmgr.h"
 
+#define NARROW_BYTES 80 /* on average */
+
 bool
 bf_is_heap(Oid table)
 {
@@ -149,6 +151,7 @@ bf_describe_column(TupleDesc row_type, AttrNumber number)
 
 	Assert(number > 0 && number <= row_type->natts);
 	return (BfColumn){.number = number,
+					  .is_varlena = field->attlen == -1,
 					  .offset = fixed_offset(row_type, number),
 					  .length = field->attbyval ? field->attlen : 0};
 }
@@ -202,4 +205,27 @@ bf_read_column(BfPageRows *rows, BfColumn column, Datum *values, uint8 *has_valu
 		read_values(rows, column, 0, values, has_value);
 	else
 		read_values(rows, column, column.length, values, has_value);
+}
+
+bool
+bf_column_is_narrow(BfPageRows *rows, BfColumn column)
+{
+	Datum values[BF_PAGE_ROWS];
+	uint8 has_value[BF_PAGE_ROWS];
+	Size bytes = 0;
+
+	if (!column.is_varlena)
+		return true;
+	bf_read_column(rows, column, values, has_value);
+	for (int row = 0; row < rows->count; row++)
+	{
+		const char *value = DatumGetPointer(values[row]);
+
+		if (!has_value[row])
+			continue;
+		if (VARATT_IS_EXTERNAL(value) || VARATT_IS_COMPRESSED(value))
+			return false;
+		bytes += VARSIZE_ANY(value);
+	}
+	return bytes <= (Size) rows->count * NARROW_BYTES;
 }

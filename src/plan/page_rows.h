@@ -75,6 +75,7 @@ typedef struct BfColumn
 {
 	AttrNumber number;
 	int16 length; /* of a value that is passed by value, or 0 */
+	bool is_varlena;
 	int offset;
 } BfColumn;
 
@@ -83,6 +84,13 @@ extern BfColumn bf_describe_column(TupleDesc row_type, AttrNumber number);
 /* Gives each row's value, and 1 or 0 for whether that is not NULL. */
 extern void bf_read_column(BfPageRows *rows, BfColumn column, Datum *values,
 						   uint8 *has_value);
+
+/*
+ * Whether its values are short, and neither compressed nor out of line.  Hashing others
+ * costs more than most conditions do, so it must not be done for a row that may not
+ * need it.
+ */
+extern bool bf_column_is_narrow(BfPageRows *rows, BfColumn column);
 
 /* The slot is of the table's own kind, and is good until the next row is stored. */
 static inline void

@@ -1,5 +1,5 @@
 -- A batch scan gives the rows that a sequential scan gives, and raises no error that one would not.
-SELECT plan(138);
+SELECT plan(145);
 \ir join_compare.psql
 SET bloomfilter.enable_join_filters = off;
 SET bloomfilter.debug_force_filters = off;
@@ -247,3 +247,23 @@ SELECT count(*) FROM items WHERE (SELECT f FROM stored) @> a \gset
 SELECT seq_scan - :seq_scan AS scans, seq_tup_read - :seq_tup_read AS rows FROM pg_stat_xact_user_tables WHERE relname = 'items' \gset
 COMMIT;
 SELECT is(ARRAY[:scans, :rows], ARRAY[1, count(*)::int], 'seq_scan and seq_tup_read') FROM items;
+
+-- The test of an ANY or ALL is a probe too, but of a parameter that exists only there.
+SELECT scans_alike(query, '')
+FROM unnest(ARRAY['SELECT id FROM items WHERE id = 1 OR a <@ ANY (SELECT f FROM several WHERE number = 0)',
+                  'SELECT id FROM items WHERE a <@ ALL (SELECT f FROM several WHERE number < 2)',
+                  'SELECT id, a <@ ANY (SELECT f FROM several WHERE number = 0) FROM items']) query;
+
+-- Workers are not sent a filter that only the leader probes, and no subquery is run for their sake.
+SELECT scans_alike('SELECT (SELECT count(*) FILTER (WHERE s.f @> a AND random() < 2) FROM items WHERE id > 100) FROM several s',
+                   'Prefetch, parallel', :'parallel');
+SELECT scans_alike('SELECT CASE WHEN (SELECT count(*) FROM several) = 1 THEN (SELECT f FROM several) @> a END, random() < 2
+                    FROM items WHERE id > 100', 'Prefetch, parallel', :'parallel');
+
+-- A probe goes before a cheaper condition only if its keys are short.
+CREATE TABLE essays AS SELECT id, 'k' || id AS title, repeat(md5(id::text), 5) AS body FROM generate_series(1, 2000) id;
+ANALYZE essays;
+SELECT is((SELECT probed > 1500 FROM probes_of(plan_of(format(
+              'SELECT count(*) FROM essays WHERE id < 21 AND (SELECT words FROM stored) @> %s', key)))),
+          key = 'title', 'which rows are probed for a ' || key)
+FROM unnest('{title,body}'::text[]) key;

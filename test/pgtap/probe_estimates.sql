@@ -1,5 +1,5 @@
 -- The planner's estimate for a probe whose filter it knows.
-SELECT plan(17);
+SELECT plan(18);
 SET max_parallel_workers_per_gather = 0;
 
 -- ANALYZE reads every row of a table this small, so its statistics are always the same.
@@ -41,6 +41,9 @@ SELECT is(share('(SELECT bloom_agg(id) FROM visits) @> id', NULL), 0.100, 'an un
 SELECT is(share('$1 @> (id + 1)', ids_to(20000)), 0.100, 'so does a key with no statistics');
 SELECT is(share('$1 && ids', ids_to(20000)), 0.100, 'and an array of keys');
 SELECT is(share('$1 @> url', ids_to(20000)), 0.100, 'a key that may not fit the filter raises no error here');
+
+CREATE FUNCTION failing() RETURNS bloom STABLE LANGUAGE plpgsql AS $$ BEGIN RAISE 'called'; END $$;
+SELECT is(share('failing() @> id', NULL), 0.100, 'no function is called for an estimate');
 
 CREATE ROLE estimates_reader;
 GRANT SELECT ON visits TO estimates_reader;

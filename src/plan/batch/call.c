@@ -11,6 +11,7 @@
 #include "catalog/pg_language.h"
 #include "catalog/pg_proc.h"
 #include "catalog/pg_type.h"
+#include "nodes/makefuncs.h"
 #include "nodes/nodeFuncs.h"
 #include "utils/builtins.h"
 #include "utils/syscache.h"
@@ -55,6 +56,12 @@ find_function(Oid function)
 	return NULL;
 }
 
+static List *
+arguments(Node *call)
+{
+	return IsA(call, OpExpr) ? ((OpExpr *) call)->args : ((FuncExpr *) call)->args;
+}
+
 bool
 bf_is_probe_call(Node *node, BfProbeCall *call)
 {
@@ -67,7 +74,7 @@ bf_is_probe_call(Node *node, BfProbeCall *call)
 		function = find_function(((FuncExpr *) node)->funcid);
 	if (function == NULL)
 		return false;
-	args = IsA(node, OpExpr) ? ((OpExpr *) node)->args : ((FuncExpr *) node)->args;
+	args = arguments(node);
 	*call = (BfProbeCall){.keys = function->keys,
 						  .filter = list_nth(args, function->filter_position),
 						  .key = list_nth(args, 1 - function->filter_position),
@@ -92,7 +99,8 @@ collect_calls(Node *node, List **calls)
 {
 	BfProbeCall call;
 
-	if (node == NULL)
+	/* The test of an ANY or ALL has parameters that exist only within it. */
+	if (node == NULL || IsA(node, SubPlan) || IsA(node, AlternativeSubPlan))
 		return false;
 	if (bf_is_probe_call(node, &call))
 		*calls = lappend(*calls, node);
@@ -104,4 +112,16 @@ bf_find_probe_calls(List *calls, Node *expression)
 {
 	collect_calls(expression, &calls);
 	return calls;
+}
+
+Node *
+bf_call_without_filter(Node *node, const BfProbeCall *call)
+{
+	Node *copy = copyObject(node);
+	ListCell *cell;
+
+	foreach(cell, arguments(copy))
+		if (equal(lfirst(cell), call->filter))
+			lfirst(cell) = makeNullConst(exprType(lfirst(cell)), -1, InvalidOid);
+	return copy;
 }

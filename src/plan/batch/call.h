@@ -32,4 +32,7 @@ extern bool bf_is_probe_call(Node *node, BfProbeCall *call);
 /* Appends all of those calls within an expression to the list. */
 extern List *bf_find_probe_calls(List *calls, Node *expression);
 
+/* A copy of a probe's call, with NULL for its filter. */
+extern Node *bf_call_without_filter(Node *node, const BfProbeCall *call);
+
 #endif

@@ -11,7 +11,7 @@
 /*
  * Out of its turn, a probe also pays for the rows that other conditions would remove.
  */
-#define LEAST_SHARE_TO_GO_FIRST 0.25
+#define LEAST_SHARE_TO_GO_FIRST 0.5
 
 static void
 add_other_step(BfConditions *conditions, List *others)
@@ -32,8 +32,8 @@ add_probe_step(BfConditions *conditions, const BfScanPlan *plan, int position)
 		elog(ERROR, "a batch scan's condition is not a probe");
 	step->test = ExecInitExpr(condition, conditions->scan);
 	step->probe = bf_new_page_probe(&call, conditions->scan);
-	step->may_go_first =
-		position > 0 && position < plan->movable && step->probe->column.number != 0;
+	step->may_go_first = position > 0 && position < plan->movable &&
+						 step->probe->column.number != 0 && call.keys == BF_ONE_KEY;
 	step->may_run_ahead = position < plan->harmless;
 	conditions->probes = lappend(conditions->probes, step->probe);
 }
@@ -101,11 +101,12 @@ bf_test_steps(BfConditions *conditions)
 }
 
 static bool
-goes_first(const BfStep *step, int rows)
+goes_first(const BfStep *step, BfPageRows *rows)
 {
-	return step->may_go_first && rows > 0 && bf_can_probe_page(step->probe) &&
-		   bf_meter_is_on(&step->probe->meter, rows) &&
-		   bf_page_probe_never_fails(step->probe);
+	return step->may_go_first && rows->count > 0 && bf_can_probe_page(step->probe) &&
+		   bf_meter_is_on(&step->probe->meter, rows->count) &&
+		   bf_page_probe_never_fails(step->probe) &&
+		   bf_column_is_narrow(rows, step->probe->column);
 }
 
 /* The steps up to the last probe that can be decided in its turn. */
@@ -137,7 +138,7 @@ bf_decide_for_page(BfConditions *conditions, BfPageRows *rows)
 	{
 		BfStep *step = &conditions->steps[i];
 
-		step->is_decided = goes_first(step, rows->count);
+		step->is_decided = goes_first(step, rows);
 		if (step->is_decided)
 			bf_probe_page(step->probe, rows, LEAST_SHARE_TO_GO_FIRST);
 	}

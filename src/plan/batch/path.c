@@ -122,7 +122,8 @@ add_condition(BfScanPlan *plan, const Candidate *scan, const RestrictInfo *condi
 		plan->harmless++;
 
 	if (is_probe && (position < plan->harmless ||
-					 (position < plan->movable && bf_plain_column(call.key) != 0)))
+					 (position < plan->movable && call.keys == BF_ONE_KEY &&
+					  bf_plain_column(call.key) != 0)))
 		plan->probe_positions = lappend_int(plan->probe_positions, position);
 	else
 		add_later_probes(plan, scan, clause);

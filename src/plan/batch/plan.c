@@ -7,10 +7,32 @@
  */
 #include "postgres.h"
 
+#include "plan/batch/call.h"
 #include "plan/batch/scan.h"
 
+/*
+ * The server must not see that we would like a subquery's result for prefetching.  It
+ * would run the subquery before starting workers, even if the query has no need of it.
+ */
+static void
+hide_parameters(BfScanPlan *contents)
+{
+	ListCell *cell;
+
+	foreach(cell, contents->later_probes)
+	{
+		BfProbeCall call;
+		bool hides = bf_is_probe_call(lfirst(cell), &call) && IsA(call.filter, Param);
+
+		contents->later_parameters =
+			lappend(contents->later_parameters, hides ? call.filter : NULL);
+		if (hides)
+			lfirst(cell) = bf_call_without_filter(lfirst(cell), &call);
+	}
+}
+
 CustomScan *
-bf_make_batch_scan(Index table, const BfScanPlan *contents)
+bf_make_batch_scan(Index table, BfScanPlan *contents)
 {
 	CustomScan *scan = makeNode(CustomScan);
 
@@ -18,6 +40,7 @@ bf_make_batch_scan(Index table, const BfScanPlan *contents)
 	scan->custom_relids = bms_make_singleton((int) table);
 	scan->flags = CUSTOMPATH_SUPPORT_BACKWARD_SCAN | CUSTOMPATH_SUPPORT_PROJECTION;
 	scan->methods = &bf_batch_scan_methods;
+	hide_parameters(contents);
 	bf_write_scan_plan(scan, contents);
 	return scan;
 }
@@ -30,20 +53,22 @@ bf_write_scan_plan(CustomScan *scan, const BfScanPlan *contents)
 					   contents->probes_after_conditions, contents->repeats_own_pages);
 
 	scan->custom_exprs = list_make2(contents->conditions, contents->later_probes);
-	scan->custom_private = list_make4(contents->probe_positions, contents->join_filters,
-									  contents->bucket_prefetches, numbers);
+	scan->custom_private =
+		list_make5(contents->probe_positions, contents->join_filters,
+				   contents->bucket_prefetches, contents->later_parameters, numbers);
 }
 
 BfScanPlan
 bf_read_scan_plan(const CustomScan *scan)
 {
-	List *numbers = lfourth(scan->custom_private);
+	List *numbers = llast(scan->custom_private);
 
 	return (BfScanPlan){.conditions = linitial(scan->custom_exprs),
 						.later_probes = lsecond(scan->custom_exprs),
 						.probe_positions = linitial(scan->custom_private),
 						.join_filters = lsecond(scan->custom_private),
 						.bucket_prefetches = lthird(scan->custom_private),
+						.later_parameters = lfourth(scan->custom_private),
 						.movable = list_nth_int(numbers, 0),
 						.harmless = list_nth_int(numbers, 1),
 						.reads_all_rows = list_nth_int(numbers, 2),

@@ -6,7 +6,6 @@
 
 #include "pg/memory.h"
 #include "plan/batch/probe.h"
-#include "plan/harmless.h"
 
 #include "nodes/nodeFuncs.h"
 #include "utils/lsyscache.h"
@@ -153,6 +152,22 @@ bf_probe_page(BfPageProbe *probe, BfPageRows *rows, double least_share)
 	InstrCountFiltered1(probe->scan, removed);
 }
 
+/*
+ * A subquery may not have run yet, and a worker is sent only the results that it needs.
+ */
+static bool
+is_at_hand(const BfPageProbe *probe)
+{
+	const Param *parameter = (const Param *) probe->call.filter;
+	const ParamExecData *result;
+
+	Assert(IsA(parameter, Const) || IsA(parameter, Param));
+	if (!IsA(parameter, Param) || parameter->paramkind != PARAM_EXEC)
+		return true;
+	result = &probe->scan->state->es_param_exec_vals[parameter->paramid];
+	return result->execPlan == NULL && DatumGetPointer(result->value) != NULL;
+}
+
 void
 bf_prefetch_for_page(BfPageProbe *probe, BfPageRows *rows)
 {
@@ -161,14 +176,14 @@ bf_prefetch_for_page(BfPageProbe *probe, BfPageRows *rows)
 	uint8 has_key[BF_PAGE_ROWS];
 	BfHashes hashes;
 
-	Assert(IsA(probe->call.filter, Const) || IsA(probe->call.filter, Param));
-	if (!probe->has_filter &&
-		!bf_awaits_subquery((Node *) probe->call.filter, probe->scan->state))
-		bf_fetch_probe_filter(probe);
+	if (!is_at_hand(probe))
+		return;
+	bf_fetch_probe_filter(probe);
 	if (!bf_can_probe_page(probe) || !bf_page_probe_never_fails(probe))
 		return;
 	cache = &probe->prober.selected->cache;
-	if (cache->in_slices || bf_image_size(cache->filter) <= LARGE_FILTER_BYTES)
+	if (cache->in_slices || bf_image_size(cache->filter) <= LARGE_FILTER_BYTES ||
+		!bf_column_is_narrow(rows, probe->column))
 		return;
 	hashes = hash_keys(probe, rows, &buffer, has_key);
 	if (hashes.count > 0)

@@ -24,6 +24,7 @@ typedef struct BatchScan
 	CustomScanState base;
 	BfScanPlan plan;
 	List *uses;
+	List *uses_for_each_row; /* of this page */
 	List *bucket_prefetches;
 	BfConditions conditions;
 	List *later_probes;
@@ -59,11 +60,16 @@ begin_scan(CustomScanState *node, EState *estate, int flags)
 	bf_init_conditions(&scan->conditions, &scan->plan, state);
 	foreach(cell, scan->plan.later_probes)
 	{
+		Expr *parameter =
+			list_nth(scan->plan.later_parameters, foreach_current_index(cell));
 		BfProbeCall call;
 
-		if (bf_is_probe_call(lfirst(cell), &call))
-			scan->later_probes =
-				lappend(scan->later_probes, bf_new_page_probe(&call, state));
+		if (!bf_is_probe_call(lfirst(cell), &call))
+			elog(ERROR, "a batch scan's call is not a probe");
+		if (parameter != NULL)
+			call.filter = parameter;
+		scan->later_probes =
+			lappend(scan->later_probes, bf_new_page_probe(&call, state));
 	}
 }
 
@@ -74,6 +80,20 @@ start_reading(BatchScan *scan, TableScanDesc heap)
 	bf_start_page_rows(&scan->rows, heap);
 }
 
+static void
+apply_join_filters(BatchScan *scan)
+{
+	MemoryContext caller = MemoryContextSwitchTo(scan->base.ss.ps.state->es_query_cxt);
+	ListCell *cell;
+
+	list_free(scan->uses_for_each_row);
+	scan->uses_for_each_row = NIL;
+	foreach(cell, scan->uses)
+		if (!bf_filter_page(lfirst(cell), &scan->rows, scan->conditions.count > 0))
+			scan->uses_for_each_row = lappend(scan->uses_for_each_row, lfirst(cell));
+	MemoryContextSwitchTo(caller);
+}
+
 /* The share of the last page's rows that were returned is a guess at this page's. */
 static void
 narrow_page(BatchScan *scan, double share_returned)
@@ -82,8 +102,6 @@ narrow_page(BatchScan *scan, double share_returned)
 	MemoryContext caller = MemoryContextSwitchTo(context->ecxt_per_tuple_memory);
 	ListCell *cell;
 
-	foreach(cell, scan->uses)
-		bf_filter_page(lfirst(cell), &scan->rows);
 	bf_decide_for_page(&scan->conditions, &scan->rows);
 	if (share_returned * ROWS_PER_LATER_PROBE >= 1 ||
 		!scan->plan.probes_after_conditions)
@@ -128,6 +146,7 @@ next_page(BatchScan *scan, ScanDirection direction)
 	{
 		if (!read_page(scan, direction))
 			return false;
+		apply_join_filters(scan);
 		narrow_page(scan, share_returned);
 	} while (scan->rows.count == 0);
 	scan->position = ScanDirectionIsForward(direction) ? 0 : scan->rows.count - 1;
@@ -148,9 +167,10 @@ next_row(ScanState *node)
 			!next_page(scan, direction))
 			return ExecClearTuple(node->ss_ScanTupleSlot);
 		bf_store_page_row(&scan->rows, scan->position, node->ss_ScanTupleSlot);
-		if (bf_test_row(&scan->conditions))
+		if (!bf_test_row(&scan->conditions))
+			InstrCountFiltered1(node, 1);
+		else if (bf_passes_filters(scan->uses_for_each_row, node->ss_ScanTupleSlot))
 			break;
-		InstrCountFiltered1(node, 1);
 		CHECK_FOR_INTERRUPTS();
 		bf_drop_garbage(context->ecxt_per_tuple_memory);
 	}
@@ -194,7 +214,6 @@ restart_scan(CustomScanState *node)
 {
 	BatchScan *scan = (BatchScan *) node;
 	TableScanDesc heap = node->ss.ss_currentScanDesc;
-	ListCell *cell;
 
 	if (repeats_own_pages(scan))
 		bf_restart_own_pages(&scan->own_pages, &scan->rows);
@@ -204,8 +223,6 @@ restart_scan(CustomScanState *node)
 		start_reading(scan, heap);
 	}
 	bf_restart_conditions(&scan->conditions);
-	foreach(cell, scan->later_probes)
-		bf_forget_probe_filter(lfirst(cell));
 	ExecScanReScan(&node->ss);
 }
 

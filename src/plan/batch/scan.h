@@ -25,7 +25,8 @@ typedef struct BfScanPlan
 					 fetched */
 	bool reads_all_rows; /* every row will be fetched, so no error can come too early */
 
-	List *later_probes;           /* other calls, with a column for their key */
+	List *later_probes;     /* other calls, with a column for their key */
+	List *later_parameters; /* for each, the parameter that is its filter, or NULL */
 	bool probes_after_conditions; /* all of those are outside the conditions */
 	bool repeats_own_pages;       /* see own_pages.h */
 	List *join_filters;           /* see bf_make_use() */
@@ -42,7 +43,7 @@ bf_is_batch_scan(const Plan *plan)
 }
 
 /* plan.c */
-extern CustomScan *bf_make_batch_scan(Index table, const BfScanPlan *contents);
+extern CustomScan *bf_make_batch_scan(Index table, BfScanPlan *contents);
 extern BfScanPlan bf_read_scan_plan(const CustomScan *scan);
 extern void bf_write_scan_plan(CustomScan *scan, const BfScanPlan *contents);
 

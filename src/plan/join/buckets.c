@@ -125,7 +125,8 @@ bf_prefetch_buckets(BfBucketPrefetch *prefetch, BfPageRows *rows)
 	int found;
 	int count = 0;
 
-	if (!is_being_probed(table) || table->totalTuples <= BF_CACHED_HASH_ROWS)
+	if (!is_being_probed(table) || table->totalTuples <= BF_CACHED_HASH_ROWS ||
+		!bf_column_is_narrow(rows, prefetch->column))
 		return;
 	found = find_buckets(prefetch, rows, buckets);
 	for (int i = 0; i < found; i++)

@@ -12,6 +12,7 @@
 #include "plan/join/first_pass.h"
 #include "plan/join/install.h"
 #include "plan/join/relay.h"
+#include "plan/join/side_effects.h"
 #include "plan/join/tree.h"
 #include "plan/meter.h"
 
@@ -30,6 +31,7 @@
  * keys.
  */
 #define ROWS_PER_KEY_TO_TRY 8
+#define ROWS_PER_SLOW_KEY_TO_TRY 64
 
 /* A first pass may cost this share of what the join costs besides its outer side. */
 #define MOST_COST_OF_PASS 0.25
@@ -126,11 +128,14 @@ share_passing(const JoinFacts *facts, const Choice *choice)
 static bool
 forward_pays(const JoinFacts *facts, const Choice *choice)
 {
-	double probed = bf_probed_rows(&choice->found);
+	bool is_quick = bf_keys_hash_quickly(&choice->outer);
+	double probed =
+		bf_probed_rows(&choice->found, is_quick) * facts->position->share_read;
 
 	if (probed < LEAST_PROBED_ROWS || facts->inner_rows > bf_most_filter_keys())
 		return false;
-	return probed >= facts->inner_rows * ROWS_PER_KEY_TO_TRY ||
+	return probed >= facts->inner_rows *
+						 (is_quick ? ROWS_PER_KEY_TO_TRY : ROWS_PER_SLOW_KEY_TO_TRY) ||
 		   (probed >= facts->inner_rows &&
 			(share_passing(facts, choice) <= MOST_PASSING ||
 			 probes_a_filter(&facts->hash->plan.lefttree, NULL)));
@@ -207,9 +212,16 @@ conditions_for_pass(const JoinFacts *facts, List *conditions)
 	return harmless;
 }
 
-/* Returns the pass's tables, or NIL.  Adds up its cost, and the keys that it gives. */
+typedef struct PassEstimate
+{
+	Cost cost;
+	double rows; /* that it reads */
+	double keys; /* that it gives */
+} PassEstimate;
+
+/* Returns the pass's tables, or NIL. */
 static List *
-plan_first_pass(const JoinFacts *facts, const Choice *choice, Cost *cost, double *keys)
+plan_first_pass(const JoinFacts *facts, const Choice *choice, PassEstimate *estimate)
 {
 	BfPlaces sources =
 		bf_find_places(&facts->join->join.plan.lefttree, choice->outer.expressions,
@@ -229,10 +241,12 @@ plan_first_pass(const JoinFacts *facts, const Choice *choice, Cost *cost, double
 		table->keys = choice->outer;
 		table->keys.expressions = source->columns;
 		table->conditions = conditions_for_pass(facts, bf_scan_conditions(scan));
-		*cost += scan->total_cost;
-		*keys += list_length(table->conditions) == list_length(bf_scan_conditions(scan))
-					 ? source->output_rows
-					 : source->table_rows;
+		estimate->cost += scan->total_cost;
+		estimate->rows += source->table_rows;
+		estimate->keys +=
+			list_length(table->conditions) == list_length(bf_scan_conditions(scan))
+				? source->output_rows
+				: source->table_rows;
 		tables = lappend(tables, table);
 	}
 	return tables;
@@ -240,47 +254,75 @@ plan_first_pass(const JoinFacts *facts, const Choice *choice, Cost *cost, double
 
 /*
  * The join cuts both its sides into as many batches as it expects to need, and never
- * into fewer.  It copes with more rows than it expected.
+ * into fewer.  Adding batches later costs a fifth more, so we lower its estimate only
+ * if most rows must go, however wrong the planner is about the outer side's conditions.
  */
 static void
-expect_fewer_rows(JoinFacts *facts, double share)
+expect_fewer_rows(JoinFacts *facts, const BfPlaces *found, const PassEstimate *pass)
 {
 	Hash *hash = facts->hash;
+	double distinct = bf_distinct_keys(found);
+	double share = pass->keys / distinct * LIKELY_MATCHES;
 
+	if (found->has_gaps || pass->rows > distinct * MOST_PASSING_BACKWARD ||
+		bf_share_of_common_keys(found, pass->rows) > MOST_PASSING_BACKWARD)
+		return;
 	hash->rows_total *= share;
 	hash->plan.plan_rows = clamp_row_est(hash->plan.plan_rows * share);
 	hash->plan.lefttree->plan_rows = hash->plan.plan_rows;
 	facts->inner_rows *= share;
 }
 
+static bool
+backward_pays(const JoinFacts *facts, const Choice *choice, const PassEstimate *pass)
+{
+	const Plan *join = &facts->join->join.plan;
+
+	return pass->keys < bf_distinct_keys(&choice->found) * MOST_PASSING_BACKWARD &&
+		   pass->keys <= bf_most_filter_keys() &&
+		   pass->cost <=
+			   (join->total_cost - join->lefttree->total_cost) * MOST_COST_OF_PASS;
+}
+
 static void
 add_backward_filter(JoinFacts *facts, Plan **link)
 {
-	const Plan *join = &facts->join->join.plan;
 	Choice choice = pick_keys(facts, -1);
 	BfFirstPass pass = {.hash_id = facts->hash->plan.plan_node_id};
-	Cost cost = 0;
-	double keys = 0;
-	double distinct;
+	PassEstimate estimate = {0};
 	bool pays;
 
 	if (choice.inner.expressions == NIL)
 		return;
-	pass.tables = plan_first_pass(facts, &choice, &cost, &keys);
+	pass.tables = plan_first_pass(facts, &choice, &estimate);
 	choice.found = bf_find_places(&facts->hash->plan.lefttree, choice.inner.expressions,
 								  start_route(facts, true));
 	if (pass.tables == NIL || choice.found.places == NIL)
 		return;
-	distinct = bf_distinct_keys(&choice.found);
-	pays = keys < distinct * MOST_PASSING_BACKWARD && keys <= bf_most_filter_keys() &&
-		   cost <= (join->total_cost - join->lefttree->total_cost) * MOST_COST_OF_PASS;
+	pays = backward_pays(facts, &choice, &estimate);
 	if (!pays && !bf_force_filters)
 		return;
+
+	/* The estimate for a table with conditions can be far too low. */
+	pass.most_keys = PG_INT32_MAX;
+	if (pays && estimate.keys < estimate.rows)
+		pass.most_keys = (int) Min(
+			bf_distinct_keys(&choice.found) * MOST_PASSING_BACKWARD, PG_INT32_MAX);
 	bf_need_host(link, facts->position);
-	bf_install_backward_filter(facts->position, &pass, keys, &choice.inner,
+	bf_install_backward_filter(facts->position, &pass, estimate.keys, &choice.inner,
 							   choice.found.places);
-	if (pays && !choice.found.has_gaps)
-		expect_fewer_rows(facts, keys / distinct * LIKELY_MATCHES);
+	if (pays)
+		expect_fewer_rows(facts, &choice.found, &estimate);
+}
+
+/* Each key is hashed once more for this, as the server does it. */
+static void
+add_bucket_prefetch(const JoinFacts *facts)
+{
+	Choice choice = place_forward(facts, 0);
+
+	if (list_length(facts->join->hashkeys) == 1 && bf_keys_hash_quickly(&choice.outer))
+		bf_install_bucket_prefetch(facts->join, choice.found.places);
 }
 
 void
@@ -300,9 +342,9 @@ bf_add_join_filters(Plan **link, BfPosition *position)
 
 	/* A finished plan no longer shows where such a view begins. */
 	if (statement->has_security_barrier ||
-		bf_expressions_have_side_effects(statement->plan, join->hashclauses) ||
-		bf_has_side_effects(statement->plan, plan->lefttree) ||
-		bf_has_side_effects(statement->plan, plan->righttree))
+		bf_expressions_have_side_effects(statement, join->hashclauses) ||
+		bf_has_side_effects(statement, plan->lefttree) ||
+		bf_has_side_effects(statement, plan->righttree))
 		return;
 
 	facts =
@@ -318,6 +360,6 @@ bf_add_join_filters(Plan **link, BfPosition *position)
 		add_backward_filter(&facts, link);
 	if (drops_both || BF_IS_RIGHT_JOIN(type))
 		add_forward_filter(&facts, link);
-	if (statement->filter_count > earlier_filters && list_length(join->hashkeys) == 1)
-		bf_install_bucket_prefetch(join, place_forward(&facts, 0).found.places);
+	if (statement->filter_count > earlier_filters)
+		add_bucket_prefetch(&facts);
 }

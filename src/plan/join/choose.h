@@ -12,8 +12,9 @@ typedef struct BfPosition
 {
 	BfStatement *statement;
 	bool may_be_rescanned;
-	int workers;      /* of the Gather above it, or 0 */
-	CustomScan *host; /* above it and below that Gather, or NULL */
+	double share_read; /* of its rows, by a LIMIT above it */
+	int workers;       /* of the Gather above it, or 0 */
+	CustomScan *host;  /* above it and below that Gather, or NULL */
 } BfPosition;
 
 /*

@@ -33,9 +33,9 @@ bf_pack_first_pass(const BfFirstPass *pass)
 											bf_pack_join_keys(&table->keys),
 											table->conditions));
 	}
-	return list_make2(
-		list_make3_int(pass->filter_number, pass->hash_id, pass->expected_keys),
-		tables);
+	return list_make2(list_make4_int(pass->filter_number, pass->hash_id,
+									 pass->expected_keys, pass->most_keys),
+					  tables);
 }
 
 BfFirstPass *
@@ -48,6 +48,7 @@ bf_unpack_first_pass(List *packed, PlanState *owner)
 	*pass = (BfFirstPass){.filter_number = linitial_int(numbers),
 						  .hash_id = lsecond_int(numbers),
 						  .expected_keys = lthird_int(numbers),
+						  .most_keys = lfourth_int(numbers),
 						  .owner = owner};
 	foreach(cell, (List *) lsecond(packed))
 	{
@@ -78,6 +79,7 @@ add_page(BfJoinFilter *filter, BfJoinHasher *hasher, BfPageRows *rows)
 		count += has_key[row];
 	}
 	bf_add_join_keys(filter, hashes, count);
+	filter->first_pass->keys_left -= (int64) count;
 }
 
 static ParallelTableScanDesc
@@ -136,7 +138,8 @@ read_table(BfJoinFilter *filter, const BfPassTable *source, TableScanDesc scan)
 	bf_init_join_hasher(&hasher, &source->keys, owner, source->table);
 	context->ecxt_scantuple = table_slot_create(source->table, NULL);
 	bf_start_page_rows(&rows, scan);
-	while (bf_next_page_rows(&rows, ForwardScanDirection))
+	while (filter->first_pass->keys_left >= 0 &&
+		   bf_next_page_rows(&rows, ForwardScanDirection))
 	{
 		if (test != NULL)
 			bf_test_page_rows(&rows, test, context);
@@ -149,11 +152,13 @@ read_table(BfJoinFilter *filter, const BfPassTable *source, TableScanDesc scan)
 static void
 read_tables(BfJoinFilter *filter, SharedPass *shared)
 {
-	EState *estate = filter->first_pass->owner->state;
+	BfFirstPass *pass = filter->first_pass;
+	EState *estate = pass->owner->state;
 	MemoryContext caller = MemoryContextSwitchTo(estate->es_query_cxt);
 	ListCell *cell;
 
-	foreach(cell, filter->first_pass->tables)
+	pass->keys_left = pass->most_keys;
+	foreach(cell, pass->tables)
 	{
 		const BfPassTable *source = lfirst(cell);
 
@@ -164,6 +169,8 @@ read_tables(BfJoinFilter *filter, SharedPass *shared)
 					  source->table, shared_scan(shared, foreach_current_index(cell)))
 				: table_beginscan(source->table, estate->es_snapshot, 0, NULL));
 	}
+	if (pass->keys_left < 0)
+		bf_fill_key_set(&filter->keys);
 	bf_finish_join_filter(filter);
 	MemoryContextSwitchTo(caller);
 }

@@ -26,6 +26,9 @@ typedef struct BfFirstPass
 	int filter_number;
 	int hash_id; /* the plan node */
 	int expected_keys;
+	int most_keys; /* with more, the filter would remove too little, and the pass gives
+					  up */
+	int64 keys_left;
 	List *tables;     /* once the query runs, without the partitions that are pruned */
 	List *shown_keys; /* for EXPLAIN */
 	PlanState *owner;

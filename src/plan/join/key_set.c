@@ -25,6 +25,12 @@
 #define MOST_BYTES ((size_t) 256 * 1024 * 1024)
 #define MOST_LISTED ((size_t) 1024 * 1024)
 
+/*
+ * If the estimate is already wrong, we plan for so many lists of keys.  That is enough
+ * for any hash table that fits in memory, and seldom makes one spill.
+ */
+#define LISTS_IF_WRONG 8
+
 static size_t
 most_bytes(void)
 {
@@ -114,10 +120,10 @@ bf_add_to_key_set(BfKeySet *set, const uint64 *hashes, size_t count)
 {
 	if (!bf_has_bits(set) && set->listed + count > most_listed())
 	{
-		/* An estimate that is already wrong says nothing of how many more will come. */
 		bool was_wrong = set->expected_keys < (double) most_listed();
 
-		make_bits(set, was_wrong ? bf_most_filter_keys() : set->expected_keys);
+		make_bits(set, was_wrong ? (double) most_listed() * LISTS_IF_WRONG
+								 : set->expected_keys);
 	}
 	if (bf_has_bits(set))
 		set_bits(set, hashes, count);
@@ -130,4 +136,12 @@ bf_close_key_set(BfKeySet *set)
 {
 	if (!bf_has_bits(set))
 		make_bits(set, (double) set->listed);
+}
+
+void
+bf_fill_key_set(BfKeySet *set)
+{
+	bf_empty_key_set(set);
+	make_bits(set, 1);
+	memset(set->layer.data, 0xFF, bf_key_set_bytes(set));
 }

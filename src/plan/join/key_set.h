@@ -38,6 +38,9 @@ extern void bf_add_to_key_set(BfKeySet *set, const uint64 *hashes, size_t count)
 /* Lists hashes past the usual limit.  The set must have no bits. */
 extern void bf_extend_key_list(BfKeySet *set, const uint64 *hashes, size_t count);
 
+/* Makes the set match every key. */
+extern void bf_fill_key_set(BfKeySet *set);
+
 /* Turns a list into bits. */
 extern void bf_close_key_set(BfKeySet *set);
 

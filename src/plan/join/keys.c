@@ -47,6 +47,34 @@ bf_can_hash_for(Oid equality, Oid collation)
 	return op_strict(equality) && init_side(&hasher, equality, collation, true);
 }
 
+bool
+bf_keys_hash_quickly(const BfJoinKeys *keys)
+{
+	ListCell *equality;
+	ListCell *collation;
+
+	forboth(equality, keys->operators, collation, keys->collations)
+	{
+		BfValueHasher hasher;
+
+		if (!bf_init_value_hasher(&hasher, lfirst_oid(equality),
+								  lfirst_oid(collation)) ||
+			!bf_hashes_quickly(&hasher))
+			return false;
+	}
+	return true;
+}
+
+bool
+bf_page_hashes_quickly(const BfJoinHasher *hasher, BfPageRows *rows)
+{
+	for (int i = 0; i < hasher->count; i++)
+		if (!bf_hashes_quickly(&hasher->fields[i].hasher) ||
+			!bf_column_is_narrow(rows, hasher->fields[i].column))
+			return false;
+	return true;
+}
+
 void
 bf_init_join_hasher(BfJoinHasher *hasher, const BfJoinKeys *keys, PlanState *node,
 					Relation table)

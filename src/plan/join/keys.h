@@ -27,6 +27,9 @@ extern BfJoinKeys bf_unpack_join_keys(List *packed);
 
 extern bool bf_can_hash_for(Oid equality, Oid collation);
 
+/* Whether all the keys' types have a quick hash. */
+extern bool bf_keys_hash_quickly(const BfJoinKeys *keys);
+
 typedef struct BfKeyField
 {
 	BfColumn
@@ -48,6 +51,9 @@ typedef struct BfJoinHasher
  */
 extern void bf_init_join_hasher(BfJoinHasher *hasher, const BfJoinKeys *keys,
 								PlanState *node, Relation table);
+
+/* Whether hashing all of a page's keys costs little beside reading them. */
+extern bool bf_page_hashes_quickly(const BfJoinHasher *hasher, BfPageRows *rows);
 
 /* These give hashes that are not yet mixed. */
 

@@ -227,7 +227,7 @@ bf_find_places(Plan **link, List *keys, BfRoute route)
 }
 
 double
-bf_probed_rows(const BfPlaces *found)
+bf_probed_rows(const BfPlaces *found, bool hashes_quickly)
 {
 	double rows = 0;
 	ListCell *cell;
@@ -236,7 +236,8 @@ bf_probed_rows(const BfPlaces *found)
 	{
 		const BfPlace *place = lfirst(cell);
 
-		rows += bf_probes_pages(place) ? place->table_rows : place->output_rows;
+		rows += bf_probes_pages(place) && hashes_quickly ? place->table_rows
+														 : place->output_rows;
 	}
 	return rows;
 }
@@ -266,4 +267,26 @@ bf_distinct_keys(const BfPlaces *found)
 		own += of_table;
 	}
 	return Max(common, own);
+}
+
+double
+bf_share_of_common_keys(const BfPlaces *found, double keys)
+{
+	double most = 0;
+	ListCell *cell;
+
+	foreach(cell, found->places)
+	{
+		const BfPlace *place = lfirst(cell);
+		double of_all_columns = 1;
+		ListCell *column;
+
+		foreach(column, place->columns)
+			of_all_columns =
+				Min(of_all_columns,
+					bf_share_of_common_values(place->table,
+											  bf_plain_column(lfirst(column)), keys));
+		most = Max(most, of_all_columns);
+	}
+	return most;
 }

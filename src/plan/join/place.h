@@ -55,10 +55,15 @@ typedef struct BfPlaces
 /* The keys are in terms of the output of the node at the link. */
 extern BfPlaces bf_find_places(Plan **link, List *keys, BfRoute route);
 
-/* The rows that would be probed in all. */
-extern double bf_probed_rows(const BfPlaces *found);
+/*
+ * The rows that would be probed in all.  A quick hash goes before a scan's conditions.
+ */
+extern double bf_probed_rows(const BfPlaces *found, bool hashes_quickly);
 
 /* How many different keys those rows have, or 0 if that is not known. */
 extern double bf_distinct_keys(const BfPlaces *found);
+
+/* The share of rows that so many keys could have, if they are among the common ones. */
+extern double bf_share_of_common_keys(const BfPlaces *found, double keys);
 
 #endif

@@ -30,6 +30,17 @@ is_foreign(const Plan *plan)
 	return IsA(plan, ForeignScan) || (IsA(plan, CustomScan) && !bf_is_relay(plan));
 }
 
+/* A node that takes its whole input first has all its cost at the start. */
+static double
+share_read_of_input(const Plan *plan, double share_read)
+{
+	const Plan *input = plan->lefttree;
+
+	if (IsA(plan, Limit))
+		return share_read * Min(plan->plan_rows / Max(input->plan_rows, 1), 1);
+	return input != NULL && plan->startup_cost >= input->total_cost ? 1 : share_read;
+}
+
 static bool
 visit(Plan **link, void *context)
 {
@@ -43,6 +54,7 @@ visit(Plan **link, void *context)
 	if (is_foreign(plan))
 		return false;
 
+	walk.position.share_read = share_read_of_input(plan, walk.position.share_read);
 	if (IsA(plan, HashJoin))
 		bf_add_join_filters(link, &walk.position);
 	else if (bf_is_custom_node(plan, &bf_host_methods))
@@ -66,7 +78,8 @@ add_filters(PlannedStmt *plan)
 {
 	BfStatement statement = {.plan = plan};
 	Bitmapset *init_plans = NULL;
-	Walk walk = {.position.statement = &statement, .init_plans = &init_plans};
+	Walk walk = {.position = {.statement = &statement, .share_read = 1},
+				 .init_plans = &init_plans};
 
 	visit(&plan->planTree, &walk);
 

@@ -34,17 +34,6 @@ begin_probe(CustomScanState *node, EState *estate, int flags)
 		bf_init_uses(((CustomScan *) node->ss.ps.plan)->custom_private, &node->ss);
 }
 
-static inline bool
-passes_all(List *uses, TupleTableSlot *row)
-{
-	ListCell *cell;
-
-	foreach(cell, uses)
-		if (!bf_filter_row(lfirst(cell), row))
-			return false;
-	return true;
-}
-
 static TupleTableSlot *
 execute_probe(CustomScanState *node)
 {
@@ -52,7 +41,7 @@ execute_probe(CustomScanState *node)
 
 	do
 		row = ExecProcNode(outerPlanState(node));
-	while (!TupIsNull(row) && !passes_all(((RowProbe *) node)->uses, row));
+	while (!TupIsNull(row) && !bf_passes_filters(((RowProbe *) node)->uses, row));
 	return row;
 }
 

@@ -81,9 +81,7 @@ add_to_bits(const BfSharedKeys *shared, dsa_area *area, const BfKeySet *own)
 		bf_bitwise_or(all.layer.data, own->layer.data, shared->bytes);
 	else
 	{
-		/*
-		 * A function in the query has changed work_mem for one process.  Pass all rows.
-		 */
+		/* One process has given up, or has had its work_mem changed.  Pass all rows. */
 		memset(all.layer.data, 0xFF, shared->bytes);
 	}
 }

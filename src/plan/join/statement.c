@@ -15,6 +15,7 @@
 #include "nodes/pathnodes.h"
 #include "parser/parsetree.h"
 #include "utils/rel.h"
+#include "utils/lsyscache.h"
 #include "utils/rls.h"
 #include "utils/syscache.h"
 
@@ -95,11 +96,17 @@ bf_table_rows(Oid table)
 	return Max(rows, 0);
 }
 
+static HeapTuple
+find_statistics(Oid table, AttrNumber column)
+{
+	return SearchSysCache3(STATRELATTINH, ObjectIdGetDatum(table),
+						   Int16GetDatum(column), BoolGetDatum(false));
+}
+
 double
 bf_distinct_values(Oid table, AttrNumber column)
 {
-	HeapTuple row = SearchSysCache3(STATRELATTINH, ObjectIdGetDatum(table),
-									Int16GetDatum(column), BoolGetDatum(false));
+	HeapTuple row = find_statistics(table, column);
 	double distinct;
 
 	if (!HeapTupleIsValid(row))
@@ -107,4 +114,24 @@ bf_distinct_values(Oid table, AttrNumber column)
 	distinct = ((Form_pg_statistic) GETSTRUCT(row))->stadistinct;
 	ReleaseSysCache(row);
 	return distinct;
+}
+
+double
+bf_share_of_common_values(Oid table, AttrNumber column, double values)
+{
+	HeapTuple row = find_statistics(table, column);
+	AttStatsSlot common;
+	double share = 0;
+
+	if (!HeapTupleIsValid(row))
+		return 0;
+	get_attstatsslot(&common, row, STATISTIC_KIND_MCV, InvalidOid,
+					 ATTSTATSSLOT_NUMBERS);
+	for (int i = 0; i < common.nnumbers && i < values; i++)
+		share += common.numbers[i];
+	if (common.nnumbers > 0 && values > common.nnumbers)
+		share += (values - common.nnumbers) * common.numbers[common.nnumbers - 1];
+	free_attstatsslot(&common);
+	ReleaseSysCache(row);
+	return share;
 }

@@ -12,6 +12,8 @@ typedef struct BfStatement
 	PlannedStmt *plan;
 	int filter_count;
 	int use_count;
+	Bitmapset *judged_subplans;
+	Bitmapset *subplans_with_side_effects;
 
 	/* The rest is set by bf_study_statement(), which small joins do without. */
 	bool is_studied;
@@ -37,5 +39,11 @@ extern double bf_table_rows(Oid table);
 
 /* A share of the table's rows is negative, as in pg_statistic. */
 extern double bf_distinct_values(Oid table, AttrNumber column);
+
+/*
+ * The share of rows that so many values have, if all are as common as the statistics
+ * allow.
+ */
+extern double bf_share_of_common_values(Oid table, AttrNumber column, double values);
 
 #endif

@@ -13,10 +13,6 @@ extern bool bf_visit_children(Plan *plan, BfLinkVisitor visit, void *context);
 
 extern int bf_last_node_id(PlannedStmt *statement);
 
-/* Whether it could matter for how many rows some expression below this node is run. */
-extern bool bf_has_side_effects(PlannedStmt *statement, Plan *plan);
-extern bool bf_expressions_have_side_effects(PlannedStmt *statement, List *expressions);
-
 /* The workers of a Gather or a Gather Merge, or 0 for another node. */
 extern int bf_gather_workers(const Plan *plan);
 

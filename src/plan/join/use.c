@@ -13,6 +13,9 @@
 #define LEAST_SHARE_OF_PAGES 0.125
 #define LEAST_SHARE_OF_ROWS 0.25
 
+/* Conditions that come afterwards might have removed the same rows. */
+#define LEAST_SHARE_BEFORE_CONDITIONS 0.4
+
 List *
 bf_make_use(int number, int filter_number, const BfJoinKeys *keys)
 {
@@ -51,8 +54,8 @@ is_on(BfFilterUse *use, int rows)
 	return true;
 }
 
-void
-bf_filter_page(BfFilterUse *use, BfPageRows *rows)
+bool
+bf_filter_page(BfFilterUse *use, BfPageRows *rows, bool has_conditions)
 {
 	int count = rows->count;
 	uint64 hashes[BF_PAGE_ROWS];
@@ -60,7 +63,9 @@ bf_filter_page(BfFilterUse *use, BfPageRows *rows)
 	uint8 keep[BF_PAGE_ROWS];
 
 	if (count == 0 || !is_on(use, count))
-		return;
+		return true;
+	if (has_conditions && !bf_page_hashes_quickly(&use->hasher, rows))
+		return false;
 
 	/* Such a filter is probed while its join's table grows. */
 	if (use->filter->source == BF_FROM_FIRST_PASS)
@@ -72,7 +77,9 @@ bf_filter_page(BfFilterUse *use, BfPageRows *rows)
 	for (int row = 0; row < count; row++)
 		keep[row] &= has_key[row];
 	bf_count_probes(&use->meter, count, bf_keep_page_rows(rows, keep),
-					LEAST_SHARE_OF_PAGES);
+					has_conditions ? LEAST_SHARE_BEFORE_CONDITIONS
+								   : LEAST_SHARE_OF_PAGES);
+	return true;
 }
 
 bool

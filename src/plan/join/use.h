@@ -26,11 +26,26 @@ extern List *bf_make_use(int number, int filter_number, const BfJoinKeys *keys);
 /* From a list of those to one of BfFilterUse. */
 extern List *bf_init_uses(List *packed, ScanState *node);
 
-/* Strikes out the rows that cannot match. */
-extern void bf_filter_page(BfFilterUse *use, BfPageRows *rows);
+/*
+ * Strikes out the rows that cannot match.  Where a scan's conditions may remove them
+ * more cheaply, it returns false instead, and the caller probes for each row that
+ * passes those.
+ */
+extern bool bf_filter_page(BfFilterUse *use, BfPageRows *rows, bool has_conditions);
 
-/* Whether a row of the node's child may match. */
+/* Whether a row of the node's table or child may match. */
 extern bool bf_filter_row(BfFilterUse *use, TupleTableSlot *row);
+
+static inline bool
+bf_passes_filters(List *uses, TupleTableSlot *row)
+{
+	ListCell *cell;
+
+	foreach(cell, uses)
+		if (!bf_filter_row(lfirst(cell), row))
+			return false;
+	return true;
+}
 
 /* A BfFilterLine for each use. */
 extern List *bf_use_lines(List *uses);

@@ -102,10 +102,13 @@ probe_statistics(const BfProbeClause *clause, const Const *filter,
 Selectivity
 bf_estimate_probe(PlannerInfo *root, const BfProbeClause *clause)
 {
-	Node *filter = estimate_expression_value(root, bf_as_written(root, clause->filter));
+	Node *filter = bf_as_written(root, clause->filter);
 	Selectivity share = BF_MAYBE_SHARE;
 	VariableStatData column;
 
+	/* No function is called, since the query might not call it, or only once. */
+	if (IsA(filter, Param))
+		filter = estimate_expression_value(root, filter);
 	if (!IsA(filter, Const))
 		return share;
 	examine_variable(root, clause->key, clause->table, &column);

@@ -89,6 +89,7 @@ bf_page_key(const BfPageProbe *probe, BfPageRows *rows, int row, const Datum *va
 
 	bf_drop_garbage(context->ecxt_per_tuple_memory);
 	if (probe->column.number != 0)
+		/* NOLINTNEXTLINE(clang-analyzer-core.*): the start has read the column */
 		return values[row];
 	CHECK_FOR_INTERRUPTS();
 	bf_store_page_row(rows, row, context->ecxt_scantuple);

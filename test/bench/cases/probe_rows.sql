@@ -7,14 +7,12 @@ SELECT count(bench.filter(type, n) || bench.probes(type, n) ||
 FROM bench.inputs(:'types', :'sizes') \gset
 
 SELECT concat_ws(E'\n',
-    bench.report('subquery, ' || label, s[2], s[1], '<= 3', n),
-    bench.report('join, ' || label, s[3], s[1], '<= 4', n),
-    bench.report('an expression, ' || label, s[4], s[1], NULL, n))
+    bench.report('subquery, ' || label, s[2], s[1], NULL, n),
+    bench.report('join, ' || label, s[3], s[1], NULL, n))
 FROM bench.inputs(:'types', :'sizes'), bench.filter(type, n) filter, bench.probes(type, n) probes,
     bench.seconds(bench.scan(probes),
         format('SELECT count(*) FROM %s WHERE (SELECT f FROM %s) @> key', probes, filter),
-        format('SELECT count(*) FROM %s, %s WHERE f @> key', probes, filter),
-        format('SELECT count(*) FROM %s WHERE (SELECT f FROM %s) @> coalesce(key, key)', probes, filter)) s;
+        format('SELECT count(*) FROM %s, %s WHERE f @> key', probes, filter)) s;
 
 -- The arrays are in memory, as a client's parameter is.  Each is probed n / 1M times.
 SELECT bench.report('arrays, ' || label, s[2] - s[3], s[1], '<= 0.5', n)

@@ -1,5 +1,7 @@
 -- A map finds the strings that a nondeterministic collation calls equal.
 SELECT plan(27);
+SELECT EXISTS (SELECT FROM pg_collation WHERE collprovider = 'i' AND collname = 'und-x-icu') AS has_icu \gset
+\if :has_icu
 \ir map_compare.psql
 
 CREATE COLLATION loose (provider = icu, locale = 'und-u-ks-level1-ka-shifted', deterministic = false);
@@ -49,3 +51,6 @@ INSERT INTO changed (t) VALUES ('a'), ('A'), ('b');
 CREATE INDEX ON changed USING bloommap (t);
 ALTER TABLE changed ALTER t TYPE text COLLATE loose;
 SELECT agrees(each_probe('changed', 't.t = p.t'), 'after ALTER COLUMN to such a collation', 5);
+\else
+SELECT skip('this server has no ICU', 27);
+\endif

@@ -13,6 +13,11 @@
 #include "pgstat.h"
 #include "storage/bufmgr.h"
 
+#define PAGES_TO_TRUST_ORDER 16
+
+/* Asking for a page that is not in the buffers costs a system call. */
+#define PAGES_AFTER_MISS 256
+
 #define NARROW_BYTES 80 /* on average */
 
 bool
@@ -31,7 +36,7 @@ bf_start_page_rows(BfPageRows *rows, TableScanDesc scan)
 	rows->scan = scan;
 	rows->row_type = RelationGetDescr(scan->rs_rd);
 	rows->page = NULL;
-	rows->count = 0;
+	rows->count = rows->pages_in_order = rows->pages_until_asking = 0;
 }
 
 /* Takes the scan's row and those beyond it.  Only a very large page has some left. */
@@ -53,16 +58,43 @@ take_list(BfPageRows *rows, const HeapScanDescData *heap, bool is_forward)
 		bf_rows_read(table) += rows->count - 1;
 }
 
-/* A table that was read in order mostly lies in order in the buffers. */
-static void
-guess_next_page(BfPageRows *rows, Page previous)
+/*
+ * Where the table's next page is in memory, or 0.  A table that was read in order often
+ * lies in order in the buffers.  Otherwise we ask the server, which then finds the page
+ * faster when it is wanted.
+ */
+static uintptr_t
+find_next_page(BfPageRows *rows, Page previous)
 {
-	uintptr_t next = (uintptr_t) rows->page + BLCKSZ;
+	const HeapScanDescData *heap = (const HeapScanDescData *) rows->scan;
 	bool is_in_order = (uintptr_t) rows->page == (uintptr_t) previous + BLCKSZ;
+	Buffer buffer;
+
+	rows->pages_in_order =
+		is_in_order ? Min(rows->pages_in_order + 1, PAGES_TO_TRUST_ORDER) : 0;
+	if (rows->pages_in_order == PAGES_TO_TRUST_ORDER)
+		return (uintptr_t) rows->page + BLCKSZ;
+	if (rows->pages_until_asking > 0 || heap->rs_cblock + 1 >= heap->rs_nblocks)
+	{
+		rows->pages_until_asking = Max(rows->pages_until_asking - 1, 0);
+		return 0;
+	}
+	buffer = PrefetchBuffer(heap->rs_base.rs_rd, MAIN_FORKNUM, heap->rs_cblock + 1)
+				 .recent_buffer;
+	if (BufferIsValid(buffer))
+		return (uintptr_t) BufferGetBlock(buffer);
+	rows->pages_until_asking = PAGES_AFTER_MISS;
+	return 0;
+}
+
+static void
+plan_prefetch(BfPageRows *rows, Page previous)
+{
+	uintptr_t next = find_next_page(rows, previous);
 
 	rows->ahead =
 		(BfNextPage){.line = next,
-					 .end = is_in_order ? next + BLCKSZ : next,
+					 .end = next != 0 ? next + BLCKSZ : 0,
 					 .lines_per_row = BLCKSZ / BF_CACHE_LINE / rows->count + 1};
 }
 
@@ -91,7 +123,7 @@ bf_next_page_rows(BfPageRows *rows, ScanDirection direction)
 		take_list(rows, heap, is_forward);
 	else
 		rows->offsets[rows->count++] = ItemPointerGetOffsetNumber(&row->t_self);
-	guess_next_page(rows, previous);
+	plan_prefetch(rows, previous);
 	return true;
 }
 

@@ -49,7 +49,11 @@ typedef struct BfPageRows
 	/* The part of the server's list that we took. */
 	int first_taken;
 	int last_taken;
+
 	BfNextPage ahead;
+	int pages_in_order;
+	int pages_until_asking;
+
 	HeapTupleData stored; /* what a slot points to */
 } BfPageRows;
 

@@ -7,8 +7,8 @@
  * others are tested as each row is fetched, as a sequential scan would.
  *
  * A probe of a column may go before the other steps.  A probe of an expression keeps
- *its place, so the steps before it are decided for the page too.  The planner says how
- *far each of those is right: see BfScanPlan.
+ * its place, so the steps before it are decided for the page too.  The planner says how
+ * far each of those is right: see BfScanPlan.
  */
 #ifndef BF_BATCH_CONDITIONS_H
 #define BF_BATCH_CONDITIONS_H

@@ -5,7 +5,7 @@
  * In a nested loop whose outer side has the filters, each process goes through all the
  * filters, and the processes share the pages of the inner table.  The server cannot
  * restart a parallel scan for the second filter.  So each process notes the pages that
- *it got for the first, and reads just those again.
+ * it got for the first, and reads just those again.
  */
 #ifndef BF_BATCH_OWN_PAGES_H
 #define BF_BATCH_OWN_PAGES_H

@@ -3,7 +3,7 @@
  *		Offering the planner a batch scan for a table whose rows probe a bloom value.
  *
  * The planner calls a probe's support function before it looks for paths.  That loads
- *this library, so the hook is in time for a connection's first query.
+ * this library, so the hook is in time for a connection's first query.
  */
 #include "postgres.h"
 

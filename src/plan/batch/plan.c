@@ -3,7 +3,7 @@
  *		A batch scan's plan, in the lists that the server copies and sends to workers.
  *
  * The conditions are not in `qual`.  The server would prepare them for a virtual slot,
- *and have them compiled, only for us to do both again.
+ * and have them compiled, only for us to do both again.
  */
 #include "postgres.h"
 

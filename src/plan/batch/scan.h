@@ -4,7 +4,7 @@
  *
  * It is a sequential scan that probes filters for a page at a time.  It hashes the keys
  * of all the page's visible rows and then probes for them together, so that the waits
- *for memory overlap.  Only the rows that are left go through the executor.
+ * for memory overlap.  Only the rows that are left go through the executor.
  *
  * The filters are bloom values in the scan's own conditions, and join filters.  path.c
  * offers the planner this scan for the first, and ../join puts it in the place of a
@@ -21,8 +21,7 @@ typedef struct BfScanPlan
 	List *conditions;
 	List *probe_positions; /* of the conditions that probe one filter for all rows */
 	int movable;  /* a probe among so many first conditions may go before the others */
-	int harmless; /* so many first conditions may be tested for rows that are not
-					 fetched */
+	int harmless; /* so many may be tested for rows that are never fetched */
 	bool reads_all_rows; /* every row will be fetched, so no error can come too early */
 
 	List *later_probes;     /* other calls, with a column for their key */

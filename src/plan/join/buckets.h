@@ -3,9 +3,9 @@
  *		Fetching early what a hash join will look up for a page's rows.
  *
  * Once a filter has taken the other rows away, most of a join's time is spent waiting
- *for its hash table, one row after another.  A batch scan knows which rows come next,
- *so it can let those waits overlap.  This only reads the table, and no answer depends
- *on it.
+ * for its hash table, one row after another.  A batch scan knows which rows come next,
+ * so it can let those waits overlap.  This only reads the table, and no answer depends
+ * on it.
  */
 #ifndef BF_JOIN_BUCKETS_H
 #define BF_JOIN_BUCKETS_H

@@ -3,7 +3,7 @@
  *		The node under a Hash that gives a filter the key of each row.
  *
  * It sees the rows before the join cuts them into batches, so the filter has those of
- *all.
+ * all.
  */
 #include "postgres.h"
 

@@ -1,7 +1,7 @@
 /*
  * filter.c
  *		A join filter while its query runs: where its keys come from, and when it is
- *ready.
+ *		ready.
  */
 #include "postgres.h"
 

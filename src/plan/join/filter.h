@@ -1,10 +1,10 @@
 /*
  * filter.h
  *		A join filter while its query runs: where its keys come from, and when it is
- *ready.
+ *		ready.
  *
  * Until a filter is ready, every row passes.  It is ready only while it holds the key
- *of every row that the other side of its join has.
+ * of every row that the other side of its join has.
  */
 #ifndef BF_JOIN_FILTER_H
 #define BF_JOIN_FILTER_H

@@ -3,8 +3,8 @@
  *		Reading the keys of a join's outer side before the join does.
  *
  * Where the server hashes the larger side, the filter must go the other way.  Any
- *superset of the outer keys is right, so the pass reads their columns straight from the
- *tables, under the query's snapshot and only such conditions as can do no harm.
+ * superset of the outer keys is right, so the pass reads their columns straight from
+ * the tables, under the query's snapshot and only such conditions as can do no harm.
  */
 #ifndef BF_JOIN_FIRST_PASS_H
 #define BF_JOIN_FIRST_PASS_H
@@ -26,8 +26,7 @@ typedef struct BfFirstPass
 	int filter_number;
 	int hash_id; /* the plan node */
 	int expected_keys;
-	int most_keys; /* with more, the filter would remove too little, and the pass gives
-					  up */
+	int most_keys; /* with more, the pass gives up */
 	int64 keys_left;
 	List *tables;     /* once the query runs, without the partitions that are pruned */
 	List *shown_keys; /* for EXPLAIN */

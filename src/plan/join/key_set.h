@@ -3,8 +3,8 @@
  *		The bits of a join filter, and the list of hashes that comes before them.
  *
  * Nobody knows how many keys will come.  So they are listed first, and a list that
- *stays short becomes bits of just the right size.  A longer one becomes bits for the
- *number that the planner expected, which all the processes of a join agree on.
+ * stays short becomes bits of just the right size.  A longer one becomes bits for the
+ * number that the planner expected, which all the processes of a join agree on.
  */
 #ifndef BF_JOIN_KEY_SET_H
 #define BF_JOIN_KEY_SET_H

@@ -3,8 +3,8 @@
  *		How far down one side of a join its filter can go.
  *
  * A row may be dropped at a node if all that it could lead to are rows with its own
- *key. The README has the rules.  The caller has made sure that no node has side
- *effects.
+ * key.  The README has the rules.  The caller has made sure that no node has side
+ * effects.
  */
 #ifndef BF_JOIN_PLACE_H
 #define BF_JOIN_PLACE_H

@@ -5,7 +5,7 @@
  * "Bloom Build" is under a Hash, and gives a filter the key of each row.  "Bloom Probe"
  * drops rows where a batch scan cannot.  "Bloom Filters" is the host, above both.  The
  * server gives a node no way to its parent or its cousins, so the host introduces them
- *to each other.  Under a Gather it also owns their shared memory.
+ * to each other.  Under a Gather it also owns their shared memory.
  */
 #ifndef BF_JOIN_RELAY_H
 #define BF_JOIN_RELAY_H

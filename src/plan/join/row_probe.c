@@ -3,7 +3,7 @@
  *		The node that probes join filters for each row of its child.
  *
  * It serves index and bitmap scans, keys that are expressions, and any node that a
- *filter cannot go below.
+ * filter cannot go below.
  */
 #include "postgres.h"
 

@@ -3,8 +3,8 @@
  *		A join filter in the shared memory of a parallel query.
  *
  * Under Parallel Hash each process adds the keys that it saw, and all read the result
- *once the join's own barrier says that the table is built.  A filter from above the
- *Gather is published by the leader alone, perhaps after the workers have started.
+ * once the join's own barrier says that the table is built.  A filter from above the
+ * Gather is published by the leader alone, perhaps after the workers have started.
  */
 #ifndef BF_JOIN_SHARED_H
 #define BF_JOIN_SHARED_H

@@ -1,7 +1,7 @@
 /*
  * neighbour.c
  *		Another extension: it has the planner hooks that we have, and a table access
- *method.
+ *		method.
  */
 #include "postgres.h"
 

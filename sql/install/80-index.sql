@@ -11,12 +11,12 @@ CREATE ACCESS METHOD bloomfilter TYPE INDEX HANDLER bloom_index_handler;
 COMMENT ON ACCESS METHOD bloomfilter
     IS 'a Bloom filter of a table''s keys that is never stale';
 
--- It refuses every call but the planner's, so it is safe for all to execute.
+-- It refuses every call.  The class below needs a member, and dropping this one would drop every index.
 CREATE FUNCTION bloom_index_gate(regclass, VARIADIC "any") RETURNS boolean
     AS 'MODULE_PATHNAME', 'bf_sql_index_gate' LANGUAGE c
     STABLE STRICT PARALLEL SAFE;
 COMMENT ON FUNCTION bloom_index_gate(regclass, "any")
-    IS 'what the planner puts before a scan that may be skipped';
+    IS 'support function of the operator class; not to be called';
 
 -- One class serves every key type, those of other extensions too.
 CREATE OPERATOR CLASS bloom_key_ops DEFAULT FOR TYPE anyelement USING bloomfilter AS
@@ -75,7 +75,8 @@ COMMENT ON FUNCTION bloom_index_snapshot(regclass)
 CREATE FUNCTION bloom_index_upkeep(index regclass)
     RETURNS TABLE (index_name regclass, stale_fraction float8, needs_reindex boolean,
                    key_type text, capacity bigint, estimated_keys bigint,
-                   target_error_rate float8, error_rate float8, layers integer, bytes bigint)
+                   target_error_rate float8, error_rate float8, layers integer, bytes bigint,
+                   asked bigint, closed bigint)
     AS 'MODULE_PATHNAME', 'bf_sql_index_upkeep' LANGUAGE c
     STABLE STRICT PARALLEL RESTRICTED COST 1000 ROWS 1;
 COMMENT ON FUNCTION bloom_index_upkeep(regclass)
@@ -84,7 +85,7 @@ COMMENT ON FUNCTION bloom_index_upkeep(regclass)
 CREATE VIEW bloom_indexes AS
 SELECT i.index_name, i.table_name, upkeep.key_type, upkeep.capacity, upkeep.estimated_keys,
        upkeep.target_error_rate, upkeep.error_rate, upkeep.layers, upkeep.bytes,
-       upkeep.stale_fraction, upkeep.needs_reindex
+       upkeep.stale_fraction, upkeep.needs_reindex, upkeep.asked, upkeep.closed
 FROM (SELECT indexrelid::regclass AS index_name, indrelid::regclass AS table_name
       FROM pg_index JOIN pg_class c ON c.oid = indexrelid JOIN pg_am am ON am.oid = relam
       WHERE amname = 'bloomfilter') i,

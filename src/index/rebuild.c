@@ -260,6 +260,46 @@ bf_try_in_vacuum(const IndexVacuumInfo *vacuum,
 	return false;
 }
 
+/*
+ * Autovacuum's ANALYZE is one.  A VACUUM by hand may have had to skip the rebuild, and
+ * has reset the count of dead rows that would bring autovacuum's own VACUUM.
+ */
+bool
+bf_is_time_for_upkeep(const IndexVacuumInfo *vacuum)
+{
+	return !vacuum->analyze_only || MyBackendType == B_AUTOVAC_WORKER;
+}
+
+void
+bf_report_rebuild(const IndexVacuumInfo *vacuum)
+{
+	ereport(vacuum->message_level,
+			errmsg("index \"%s\" was rebuilt from the rows of its table",
+				   RelationGetRelationName(vacuum->index)));
+}
+
+IndexBulkDeleteResult *
+bf_end_index_vacuum(const IndexVacuumInfo *vacuum, IndexBulkDeleteResult *result)
+{
+	if (vacuum->analyze_only)
+		return result;
+	if (result != NULL && !BF_CAN_CATCH_ERRORS())
+		ereport(
+			NOTICE,
+			errmsg("deleted keys stay in index \"%s\", because this VACUUM is parallel",
+				   RelationGetRelationName(vacuum->index)),
+			errhint("Leave them to autovacuum, or run VACUUM (PARALLEL 0)."));
+	if (result == NULL)
+		result = palloc0(sizeof(IndexBulkDeleteResult));
+
+	/* Only ANALYZE knows how many rows a partial index has. */
+	result->num_pages = RelationGetNumberOfBlocks(vacuum->index);
+	result->num_index_tuples = Max(vacuum->num_heap_tuples, 0);
+	result->estimated_count =
+		vacuum->estimated_count || RelationGetIndexPredicate(vacuum->index) != NIL;
+	return result;
+}
+
 Size
 bf_rebuild_memory(void)
 {

@@ -52,6 +52,15 @@ extern bool bf_predates_build(Snapshot snapshot, Relation index);
 extern bool bf_try_in_vacuum(const IndexVacuumInfo *vacuum,
 							 void (*work)(const IndexVacuumInfo *vacuum));
 
+/* Whether this call of amvacuumcleanup is one that may rebuild. */
+extern bool bf_is_time_for_upkeep(const IndexVacuumInfo *vacuum);
+
+extern void bf_report_rebuild(const IndexVacuumInfo *vacuum);
+
+/* What amvacuumcleanup returns.  `result` is NULL unless rows were removed. */
+extern IndexBulkDeleteResult *bf_end_index_vacuum(const IndexVacuumInfo *vacuum,
+												  IndexBulkDeleteResult *result);
+
 /* The memory that a rebuild may use, in bytes. */
 extern Size bf_rebuild_memory(void);
 

@@ -73,12 +73,25 @@ extern PGDLLEXPORT void _PG_init(void);
 #define bf_rows_read(relation) ((relation)->pgstat_info->t_counts.t_tuples_returned)
 #endif
 
+#if PG_VERSION_NUM >= 160000
+#define bf_implied_join_clauses(...) generate_join_implied_equalities(__VA_ARGS__, NULL)
+#define bf_adjust_for_child(root, node, child)                                         \
+	adjust_appendrel_attrs_multilevel(root, node, child, (child)->top_parent)
+#else
+#define bf_implied_join_clauses generate_join_implied_equalities
+#define bf_adjust_for_child(root, node, child)                                         \
+	adjust_appendrel_attrs_multilevel(root, node, (child)->relids,                     \
+									  (child)->top_parent_relids)
+#endif
+
 #if PG_VERSION_NUM >= 180000
+#define bf_range_table_relation(...) ExecGetRangeTableRelation(__VA_ARGS__, false)
 #define bf_vacuum_delay_point() vacuum_delay_point(false)
 #define bf_count_index_search(scan)                                                    \
 	((scan)->instrument ? (scan)->instrument->nsearches++ : 0)
 #else
 #define bf_count_index_search(scan) ((void) 0)
+#define bf_range_table_relation ExecGetRangeTableRelation
 #define bf_vacuum_delay_point vacuum_delay_point
 #endif
 
@@ -90,7 +103,11 @@ extern PGDLLEXPORT void _PG_init(void);
 /* Before 17, old_snapshot_threshold lets VACUUM remove rows that a snapshot can see. */
 #if PG_VERSION_NUM >= 170000
 #define bf_test_for_old_snapshot(snapshot, relation, page) ((void) 0)
+#define bf_snapshot_is_too_old(snapshot) false
 #else
+#define bf_snapshot_is_too_old(snapshot)                                               \
+	(old_snapshot_threshold >= 0 &&                                                    \
+	 (snapshot)->whenTaken < GetOldSnapshotThresholdTimestamp())
 #define bf_test_for_old_snapshot TestForOldSnapshot
 #endif
 

@@ -1,6 +1,6 @@
 /*
  * grow.c
- *		Planning an index's layers, and adding one when the newest is full.
+ *		Adding a layer to an index, a few pages at a time.
  *
  * Keys are not counted, which would make all writers meet on one page.  Hashing is
  * uniform, so a few pages tell how many keys a whole layer holds.
@@ -10,20 +10,10 @@
 #include "core/budget.h"
 #include "index/filter/grow.h"
 #include "index/filter/index.h"
-#include "index/filter/layer_page.h"
+#include "index/filter/layer_plan.h"
 #include "index/filter/sample.h"
 
-/*
- * A sample only estimates a layer's keys, and MARGIN is some six standard deviations of
- * that estimate.  So that a layer does not grow early, it counts as full only one
- * margin over its capacity.  So that growing late costs no accuracy, it is sized for
- * two.
- */
-#define MARGIN 0.015
 #define SAMPLE_PAGES 32
-
-/* About what one page holds.  Fewer keys could not be estimated within the margin. */
-#define LEAST_CAPACITY 5000
 
 /* At least one in this many new keys has its page measured. */
 #define LONGEST_INTERVAL 64
@@ -31,88 +21,90 @@
 /* Growth is done in steps of this many pages, so that no one insert takes long. */
 #define STEP_PAGES 128
 
-BfIndexLayer
-bf_plan_index_layer(const BfMeta *meta, uint64 capacity)
-{
-	BlockNumber first_page = BF_META_PAGE + 1;
-	double spent = 0;
-	uint64 planned;
-	BfLayer layer;
+/*
+ * Keys go to a full layer while the next is written.  They get this much of the margin.
+ */
+#define MARGIN_FOR_STEPS (BF_MARGIN / 4)
 
-	for (int i = 0; i < meta->layer_count; i++)
-	{
-		first_page += bf_layer_pages(&meta->layers[i]);
-		spent += meta->layers[i].base.limit;
-	}
-	capacity = Min(Max(capacity, LEAST_CAPACITY), BF_MAX_LAYER_CAPACITY);
-	planned = (uint64) ((double) capacity * (1 + 2 * MARGIN));
-	layer = meta->layer_count == 0
-				? bf_plan_first_layer(&bf_blocked_kind, meta->target, planned)
-				: bf_plan_next_layer(&bf_blocked_kind, meta->target, spent, planned);
-	layer.capacity = capacity;
-	layer.bits = (layer.bits + BF_PAGE_BITS - 1) / BF_PAGE_BITS * BF_PAGE_BITS;
-	return (BfIndexLayer){.base = layer, .first_page = first_page};
-}
+#define LEAST_SECOND_CAPACITY 20000
 
+/* The margin of a smaller layer is too short for writing a much larger one. */
+#define LEAPS_FROM 100000
+
+/* A first layer keeps room for the keys that a rebuild has yet to give it. */
 static bool
-looks_full(Relation index, const BfIndexLayer *layer, BlockNumber first,
-		   BlockNumber pages)
+looks_full(Relation index, const BfMeta *meta, BlockNumber first, BlockNumber pages)
 {
-	return bf_sample_layer(index, layer, first, pages).keys >=
-		   (double) layer->base.capacity * (1 + MARGIN);
+	const BfIndexLayer *newest = &meta->layers[meta->layer_count - 1];
+	double full = (double) newest->base.capacity * (1 + BF_MARGIN);
+	BfStats sample = {.keys = newest->starts_generation ? meta->awaited_keys : 0};
+
+	if (!bf_sample_layer(index, newest, first, pages, &sample))
+		return false;
+	/*
+	 * Here it is the keys that the layer has that count, not those that it stands for.
+	 */
+	return sample.keys * (1 - newest->base.screened / 65536.0) >= full;
 }
 
 /* One in this many new keys has its page measured. */
 static uint32
 check_interval(const BfIndexLayer *layer)
 {
-	return (uint32) Min(layer->base.capacity / LEAST_CAPACITY + 1, LONGEST_INTERVAL);
-}
-
-static uint64
-next_capacity(Relation index, const BfLayer *full)
-{
-	/* The option may have been raised since the build. */
-	return bf_next_capacity(full->capacity, bf_index_capacity(index),
-							BF_INDEX_DOUBLES_FROM);
+	return (uint32) Min(layer->base.capacity / BF_LEAST_CAPACITY + 1, LONGEST_INTERVAL);
 }
 
 /*
- * Keys still go to the full layer while the next is written.  The steps are large
- * enough to finish before those keys have used an eighth of the margin.
+ * A second layer takes about as many pages as the first, since autovacuum is likely to
+ * fold the two before it is full.  The capacity option may have been raised meanwhile.
  */
-static BlockNumber
-step_pages(const BfIndexLayer *full, const BfIndexLayer *next)
+static uint64
+wanted_capacity(Relation index, const BfIndexLayer *full)
 {
-	double steps = (double) full->base.capacity * MARGIN / 8 / check_interval(full);
+	uint64 given = full->base.capacity >= LEAPS_FROM ? bf_index_capacity(index) : 0;
 
-	return (BlockNumber) Max(STEP_PAGES, bf_layer_pages(next) / steps);
+	if (!full->starts_generation)
+		return bf_next_capacity(full->base.capacity, given, BF_INDEX_DOUBLES_FROM);
+	return Max(Max(full->base.capacity / 2, LEAST_SECOND_CAPACITY),
+			   given > full->base.capacity ? given : 0);
 }
 
-/* Writes some more pages of the next layer, and with its last page lists it. */
-static void
-take_step(Relation index, BfMeta *meta)
+/* No larger than inserts can write in steps before the full layer's margin is used. */
+static BfIndexLayer
+shape_after(Relation index, const BfMeta *meta, const BfIndexLayer *full)
 {
-	const BfIndexLayer *full = &meta->layers[meta->layer_count - 1];
-	BfIndexLayer *next = &meta->layers[meta->layer_count];
-	BlockNumber pages;
+	double steps =
+		(double) full->base.capacity * MARGIN_FOR_STEPS / check_interval(full);
+	BfIndexLayer next = bf_shape_next_layer(meta, wanted_capacity(index, full));
+	double share = steps * STEP_PAGES / bf_layer_pages(&next);
 
-	Assert(meta->layer_count > 0 && meta->layer_count < BF_MAX_LAYERS);
-	if (meta->prepared_pages == 0)
-	{
-		double rate = bf_sample_index(index, meta, SAMPLE_PAGES).error_rate;
+	if (share >= 1)
+		return next;
+	return bf_shape_next_layer(meta, (uint64) ((double) next.base.capacity * share));
+}
 
-		*next = bf_plan_index_layer(meta, next_capacity(index, &full->base));
+static void
+prepare_next_layer(Relation index, BfMeta *meta)
+{
+	BfIndexLayer next = shape_after(index, meta, &meta->layers[meta->layer_count - 1]);
+	BfStats older =
+		bf_sample_layers(index, meta, bf_newest_generation(meta), SAMPLE_PAGES);
 
-		/*
-		 * The plan takes the older layers to be at their limits.  Small ones stay far
-		 * under those, so record the share of new keys that they really match.
-		 */
-		next->base.screened = (uint16) (rate * PG_UINT16_MAX);
-	}
-	Assert(next->first_page == full->first_page + bf_layer_pages(full));
-	Assert(meta->prepared_pages < bf_layer_pages(next));
-	pages = Min(step_pages(full, next), bf_layer_pages(next) - meta->prepared_pages);
+	/*
+	 * The plan takes the older layers to be at their limits.  Small ones stay far under
+	 * those, so record the share of new keys that they really match.
+	 */
+	next.base.screened = (uint16) (older.error_rate * PG_UINT16_MAX);
+	bf_prepare_layer(meta, next);
+}
+
+void
+bf_take_growth_step(Relation index, BfMeta *meta)
+{
+	const BfIndexLayer *next = &meta->layers[meta->layer_count];
+	BlockNumber pages = Min(STEP_PAGES, bf_layer_pages(next) - meta->prepared_pages);
+
+	Assert(meta->layer_count < BF_MAX_LAYERS && pages > 0);
 	bf_write_layer_pages(index, MAIN_FORKNUM, next, meta->prepared_pages, pages, NULL);
 	meta->prepared_pages += pages;
 	if (meta->prepared_pages == bf_layer_pages(next))
@@ -123,15 +115,19 @@ take_step(Relation index, BfMeta *meta)
 	bf_write_meta(index, meta);
 }
 
-/* Does nothing if another backend has added a layer since these were counted. */
+/* Another backend may have added a layer, or ended a rebuild, since we looked. */
 static pg_noinline void
-grow_from(Relation index, int layer_count)
+grow_if_still_full(Relation index)
 {
 	BfMeta meta;
 
 	bf_lock_meta(index, &meta);
-	if (meta.layer_count == layer_count && layer_count < BF_MAX_LAYERS)
-		take_step(index, &meta);
+	if (meta.layer_count < BF_MAX_LAYERS && looks_full(index, &meta, 0, SAMPLE_PAGES))
+	{
+		if (meta.prepared_pages == 0)
+			prepare_next_layer(index, &meta);
+		bf_take_growth_step(index, &meta);
+	}
 	bf_unlock_meta(index);
 }
 
@@ -142,7 +138,7 @@ bf_grow_if_full(Relation index, uint64 hash)
 	const BfIndexLayer *newest = &meta->layers[meta->layer_count - 1];
 
 	if ((uint32) hash % check_interval(newest) == 0 &&
-		looks_full(index, newest, bf_page_of(newest, hash), 1) &&
-		looks_full(index, newest, 0, SAMPLE_PAGES))
-		grow_from(index, meta->layer_count);
+		looks_full(index, meta, bf_page_of(newest, hash), 1) &&
+		looks_full(index, meta, 0, SAMPLE_PAGES))
+		grow_if_still_full(index);
 }

@@ -69,6 +69,14 @@ bf_index_build_rate(Relation index)
 	return error_rate(index, bf_default_build_rate);
 }
 
+/* A default that a build chose stays, for as long as a build would choose it. */
+double
+bf_index_rebuild_rate(Relation index, double present)
+{
+	return error_rate(index, bf_default_rate) == present ? present
+														 : bf_index_build_rate(index);
+}
+
 static void
 require_within(const char *name, double value, double least, double most)
 {
@@ -181,6 +189,15 @@ static bool
 validate_class(Oid class_id)
 {
 	return bf_validate_class(class_id, is_valid_class);
+}
+
+BF_SQL_FUNCTION(bf_sql_index_gate);
+Datum
+bf_sql_index_gate(PG_FUNCTION_ARGS)
+{
+	ereport(ERROR, errcode(ERRCODE_INSUFFICIENT_PRIVILEGE),
+			errmsg("bloom_index_gate cannot be called"),
+			errhint("Use bloom_index_might_contain."));
 }
 
 BF_SQL_FUNCTION(bf_sql_index_handler);

@@ -17,29 +17,7 @@
 #include "index/filter/meta.h"
 
 #include "access/xlog.h"
-#include "miscadmin.h"
 #include "storage/predicate.h"
-#include "storage/sinval.h"
-#include "storage/standby.h"
-
-/*
- * Makes every backend, here and on standbys, drop its copy of the metapage before its
- * next probe.  CacheInvalidateRelcache() would not do: its message is sent only after
- * the commit has made the row visible, and not at all after a rollback.
- */
-static void
-invalidate_now(Relation index)
-{
-	SharedInvalidationMessage message;
-
-	memset(&message, 0, sizeof(message));
-	message.rc.id = SHAREDINVALRELCACHE_ID;
-	message.rc.dbId = MyDatabaseId;
-	message.rc.relId = RelationGetRelid(index);
-	if (RelationNeedsWAL(index) && XLogStandbyInfoActive())
-		LogStandbyInvalidations(1, &message, false);
-	SendSharedInvalidMessages(&message, 1);
-}
 
 /*
  * The metapage is written twice, so that after a crash in between the next insert tells
@@ -59,7 +37,7 @@ mark_and_announce(Relation index)
 		meta.state = BF_INDEX_BEING_MARKED;
 		bf_write_meta(index, &meta);
 
-		invalidate_now(index);
+		bf_announce_meta(index);
 		/* Serializable probes locked hashes that inserts will no longer look for. */
 		TransferPredicateLocksToHeapRelation(index);
 

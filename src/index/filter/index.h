@@ -18,11 +18,8 @@
 #include "access/amapi.h"
 #include "utils/rel.h"
 
-/* The operator class's one support function: the gate of a plain query. */
+/* The operator class's one support function, which nothing calls. */
 #define BF_GATE_PROCEDURE 1
-
-/* The first layer's capacity when none is given and the table is small. */
-#define BF_STARTING_CAPACITY 100000
 
 /* Keeps the number of blocks in a layer within 32 bits at any error rate. */
 #define BF_MAX_LAYER_CAPACITY UINT64_C(20000000000)
@@ -30,6 +27,7 @@
 /* handler.c.  Finding a default error rate reads the catalogs. */
 extern BfOptions bf_index_options(Relation index);
 extern double bf_index_build_rate(Relation index);
+extern double bf_index_rebuild_rate(Relation index, double present);
 extern uint64 bf_index_capacity(Relation index); /* 0 if not given */
 extern void bf_index_cost(struct PlannerInfo *root, struct IndexPath *path,
 						  double loop_count, Cost *startup_cost, Cost *total_cost,
@@ -53,11 +51,5 @@ extern IndexBulkDeleteResult *bf_index_bulk_delete(IndexVacuumInfo *info,
 												   void *state);
 extern IndexBulkDeleteResult *bf_index_vacuum(IndexVacuumInfo *info,
 											  IndexBulkDeleteResult *result);
-
-/*
- * A sentence on why the index should be rebuilt, or NULL.  The survey is a sample of
- * BF_SURVEY_PAGES.  This reads the catalogs, so meta must be the caller's own copy.
- */
-extern char *bf_reason_to_reindex(Relation index, const BfMeta *meta, BfStats survey);
 
 #endif

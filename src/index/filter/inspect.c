@@ -10,6 +10,7 @@
 #include <math.h>
 
 #include "core/combine.h"
+#include "index/filter/condition.h"
 #include "index/filter/index.h"
 #include "index/filter/live.h"
 #include "index/filter/layer_page.h"
@@ -25,6 +26,7 @@
 #include "funcapi.h"
 #include "storage/predicate.h"
 #include "utils/builtins.h"
+#include "utils/fmgrprotos.h"
 #include "utils/lsyscache.h"
 #include "utils/snapmgr.h"
 
@@ -36,6 +38,8 @@ typedef struct Figures
 	BfStats total;
 	BfStats route; /* of the filters that a key is probed in together */
 	int64 bytes;
+	int64 asked;
+	int64 closed;
 
 	/* VACUUM counts stale keys from a sample, so their share is of the same sample. */
 	double sampled_keys;
@@ -55,11 +59,10 @@ typedef struct Copy
 } Copy;
 
 /* Under SERIALIZABLE, a reader of the whole filter conflicts with every insert. */
-static BfMeta
-read_filter(Relation index)
+static void
+lock_all_keys(Relation index)
 {
 	PredicateLockRelation(index, GetActiveSnapshot());
-	return *bf_read_meta(index);
 }
 
 /* Starts a filter with no layers, and with the error rate of the index's options. */
@@ -92,6 +95,13 @@ sum_layers(BfFilter *sum, const BfMeta *meta)
 	}
 }
 
+static int64
+statistic(PGFunction function, Relation index)
+{
+	return DatumGetInt64(
+		DirectFunctionCall1(function, ObjectIdGetDatum(RelationGetRelid(index))));
+}
+
 static void
 measure_filter(Relation index, void *state)
 {
@@ -105,13 +115,15 @@ measure_filter(Relation index, void *state)
 		figures->route.error_rate = 1;
 		return;
 	}
-	meta = read_filter(index);
-	sum_layers(&figures->sum, &meta);
+	lock_all_keys(index);
 	bf_sum_stats(&figures->route, &unscreened,
 				 bf_sample_index(index, &meta, MaxBlockNumber));
-	if (!bf_live_is_complete(index))
+	sum_layers(&figures->sum, &meta);
+	if (!bf_live_is_complete(index) || bf_predates_layers(&meta))
 		figures->route.error_rate = 1;
 	figures->bytes += (int64) RelationGetNumberOfBlocks(index) * BLCKSZ;
+	figures->asked += statistic(pg_stat_get_numscans, index);
+	figures->closed += statistic(pg_stat_get_tuples_returned, index);
 
 	survey = bf_sample_index(index, &meta, BF_SURVEY_PAGES);
 	figures->sampled_keys += survey.keys;
@@ -201,7 +213,9 @@ put_upkeep_row(const ReturnSetInfo *result, const Figures *figures)
 		Float8GetDatum(figures->sum.target),
 		Float8GetDatum(figures->total.error_rate),
 		Int32GetDatum(figures->sum.layer_count),
-		Int64GetDatum(figures->bytes)};
+		Int64GetDatum(figures->bytes),
+		Int64GetDatum(figures->asked),
+		Int64GetDatum(figures->closed)};
 	bool nulls[lengthof(values)] = {0};
 
 	Assert(result->setDesc->natts <= (int) lengthof(values));
@@ -234,17 +248,15 @@ refuse_snapshot(const BfResolvedIndex *resolved)
 		errhint("Build the filter from the rows with bloom_agg."));
 }
 
-/* Gives a filter with no layers a copy of an index's. */
-static void
-copy_layers(BfFilter *copy, Relation index, const BfHost *host)
+/* Returns false if one of the layers is gone. */
+static bool
+try_to_copy(BfFilter *copy, Relation index, const BfMeta *meta, const BfHost *host)
 {
-	BfMeta meta = read_filter(index);
-
 	Assert(copy->layer_count == 0);
-	copy->target = meta.target;
-	for (int i = 0; i < meta.layer_count; i++)
+	copy->target = meta->target;
+	for (int i = 0; i < meta->layer_count; i++)
 	{
-		BfStatus status = bf_append_layer(copy, &meta.layers[i].base, host);
+		BfStatus status = bf_append_layer(copy, &meta->layers[i].base, host);
 
 		if (status == BF_TOO_LARGE)
 			ereport(ERROR, errcode(ERRCODE_PROGRAM_LIMIT_EXCEEDED),
@@ -252,10 +264,30 @@ copy_layers(BfFilter *copy, Relation index, const BfHost *host)
 						   RelationGetRelationName(index)),
 					errdetail("A value is at most %d MB.", BF_MAX_MEGABYTES));
 		bf_check(status);
-		for (BlockNumber page = 0; page < bf_layer_pages(&meta.layers[i]); page++)
-			bf_read_layer_page(index, &meta.layers[i], page, NULL,
-							   copy->layers[i].data + page * BF_PAGE_BYTES);
+		for (BlockNumber page = 0; page < bf_layer_pages(&meta->layers[i]); page++)
+			if (!bf_read_layer_page(index, &meta->layers[i], page, NULL,
+									copy->layers[i].data + page * BF_PAGE_BYTES))
+				return false;
 	}
+	return true;
+}
+
+/* Gives a filter with no layers a copy of an index's. */
+static void
+copy_layers(BfFilter *filter, Relation index, const Copy *copy)
+{
+	BfMeta meta;
+
+	lock_all_keys(index);
+	for (;;)
+	{
+		meta = *bf_read_meta(index);
+		if (try_to_copy(filter, index, &meta, &copy->host))
+			break;
+		bf_release(filter, &copy->host);
+	}
+	if (bf_predates_layers(&meta))
+		refuse_snapshot(copy->resolved);
 }
 
 static void
@@ -268,12 +300,12 @@ copy_filter(Relation index, void *state)
 		refuse_snapshot(copy->resolved);
 	if (copy->filters++ == 0)
 	{
-		copy_layers(&copy->all, index, &copy->host);
+		copy_layers(&copy->all, index, copy);
 		bf_union_init(&copy->united, &copy->all, &copy->host);
 		return;
 	}
 	describe_filter(&partition, copy->resolved);
-	copy_layers(&partition, index, &copy->host);
+	copy_layers(&partition, index, copy);
 	bf_check(bf_unite(&copy->united, &partition));
 	bf_release(&partition, &copy->host);
 }

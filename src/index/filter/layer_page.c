@@ -8,12 +8,13 @@
 #include "core/kernels/kernel.h"
 #include "index/buffer_hint.h"
 #include "index/filter/layer_page.h"
+#include "index/filter/meta.h"
 
 #include "miscadmin.h"
 
 typedef struct Mark
 {
-	uint16 layers;
+	uint16 value;
 	uint16 inverted; /* so that damage shows */
 } Mark;
 
@@ -27,6 +28,9 @@ typedef struct DataPage
 } DataPage;
 
 StaticAssertDecl(sizeof(DataPage) == BLCKSZ, "a data page must fill a page");
+
+/* Indexes have no other use for this field of the header, which format 1 leaves 0. */
+#define OWNER(page) (((PageHeader) (page))->pd_prune_xid)
 
 /* A page that is pinned and locked. */
 typedef struct OpenPage
@@ -47,6 +51,18 @@ static uint16
 page_salt(const BfIndexLayer *layer, BlockNumber number)
 {
 	return (uint16) ((number + bf_block_count(&layer->base)) % PG_UINT16_MAX + 1);
+}
+
+static inline BlockNumber
+place_in_file(const BfIndexLayer *layer, BlockNumber page)
+{
+	const BfExtent *extent = layer->extents;
+
+	Assert(page < bf_layer_pages(layer));
+	for (; page >= extent->pages; extent++)
+		page -= extent->pages;
+	Assert(extent < layer->extents + BF_LAYER_EXTENTS && extent->first > BF_META_PAGE);
+	return extent->first + page;
 }
 
 /*
@@ -73,7 +89,7 @@ void
 bf_prefetch_block(Relation index, const BfIndexLayer *layer, uint64 hash)
 {
 	const DataPage *page = (const DataPage *) bf_guess_page(
-		index, layer->first_page + bf_page_of(layer, hash));
+		index, place_in_file(layer, bf_page_of(layer, hash)));
 
 	if (page == NULL)
 		return;
@@ -82,17 +98,33 @@ bf_prefetch_block(Relation index, const BfIndexLayer *layer, uint64 hash)
 	__builtin_prefetch(&page->mark);
 }
 
-static inline OpenPage
-open_page(Relation index, const BfIndexLayer *layer, BlockNumber page, int mode)
+/* A page with another owner is sound only if the layer is no longer listed. */
+static pg_noinline void
+require_dropped(Relation index, uint32 id, BlockNumber number)
 {
-	OpenPage open = {.index = index, .number = layer->first_page + page};
+	const BfMeta *meta = bf_read_meta(index);
 
-	Assert(layer->first_page > BF_META_PAGE && page < bf_layer_pages(layer));
-	open.salt = page_salt(layer, open.number);
-	open.buffer = bf_pin_page(index, open.number);
-	open.page = (DataPage *) BufferGetPage(open.buffer);
-	LockBuffer(open.buffer, mode);
-	return open;
+	for (int i = 0; i < meta->layer_count; i++)
+		if (meta->layers[i].id == id)
+			bf_damaged_page(index, number);
+}
+
+/* Returns false, with nothing open, if the layer is gone. */
+static inline bool
+open_page(OpenPage *open, Relation index, const BfIndexLayer *layer, BlockNumber page,
+		  int mode)
+{
+	open->index = index;
+	open->number = place_in_file(layer, page);
+	open->salt = page_salt(layer, open->number);
+	open->buffer = bf_pin_page(index, open->number);
+	open->page = (DataPage *) BufferGetPage(open->buffer);
+	LockBuffer(open->buffer, mode);
+	if (likely(OWNER(open->page) == layer->id))
+		return true;
+	UnlockReleaseBuffer(open->buffer);
+	require_dropped(index, layer->id, open->number);
+	return false;
 }
 
 static inline const uint8 *
@@ -108,17 +140,16 @@ checked_block(const OpenPage *open, uint32 slot)
 static inline int
 checked_mark(const OpenPage *open)
 {
-	if (unlikely((open->page->mark.layers ^ open->page->mark.inverted) !=
-				 PG_UINT16_MAX))
+	if (unlikely((open->page->mark.value ^ open->page->mark.inverted) != PG_UINT16_MAX))
 		bf_damaged_page(open->index, open->number);
-	return open->page->mark.layers;
+	return open->page->mark.value;
 }
 
 static Mark
-make_mark(int layers)
+make_mark(int mark)
 {
-	Assert(layers > 0 && layers <= BF_MAX_LAYERS);
-	return (Mark){(uint16) layers, (uint16) ~layers};
+	Assert(bf_marked_layers(mark) > 0 && bf_marked_layers(mark) <= BF_MAX_LAYERS);
+	return (Mark){(uint16) mark, (uint16) ~mark};
 }
 
 static void
@@ -131,16 +162,19 @@ change_block(const OpenPage *open, uint32 slot, const uint8 *block)
 	bf_change_page(open->index, open->buffer, changes, lengthof(changes));
 }
 
-/* Returns whether the bits were set before. */
-static pg_attribute_always_inline bool
+static pg_attribute_always_inline BfBlockAnswer
 visit_block(Relation index, const BfIndexLayer *layer, uint64 hash, int *mark, bool set)
 {
 	uint32 slot = slot_of(layer, hash);
-	OpenPage open = open_page(index, layer, bf_page_of(layer, hash),
-							  set ? BUFFER_LOCK_EXCLUSIVE : BUFFER_LOCK_SHARE);
-	const uint8 *block = checked_block(&open, slot);
-	bool found = bf_kernel->test_block(block, hash, layer->base.hashes);
+	const uint8 *block;
+	OpenPage open;
+	bool found;
 
+	if (!open_page(&open, index, layer, bf_page_of(layer, hash),
+				   set ? BUFFER_LOCK_EXCLUSIVE : BUFFER_LOCK_SHARE))
+		return BF_LAYER_GONE;
+	block = checked_block(&open, slot);
+	found = bf_kernel->test_block(block, hash, layer->base.hashes);
 	if (mark != NULL)
 		*mark = checked_mark(&open);
 	if (set && !found)
@@ -155,29 +189,34 @@ visit_block(Relation index, const BfIndexLayer *layer, uint64 hash, int *mark, b
 		change_block(&open, slot, changed);
 	}
 	UnlockReleaseBuffer(open.buffer);
-	return found;
+	return found ? BF_BITS_SET : BF_BITS_CLEAR;
 }
 
-bool
+BfBlockAnswer
 bf_test_block(Relation index, const BfIndexLayer *layer, uint64 hash, int *mark)
 {
 	return visit_block(index, layer, hash, mark, false);
 }
 
-bool
+BfBlockAnswer
 bf_set_block(Relation index, const BfIndexLayer *layer, uint64 hash, int *mark)
 {
 	return visit_block(index, layer, hash, mark, true);
 }
 
-void
-bf_raise_mark(Relation index, const BfIndexLayer *layer, uint64 hash, int mark)
+bool
+bf_raise_mark(Relation index, const BfIndexLayer *layer, BlockNumber page, int mark)
 {
-	OpenPage open =
-		open_page(index, layer, bf_page_of(layer, hash), BUFFER_LOCK_EXCLUSIVE);
+	OpenPage open;
+	int old;
 
-	Assert(layer->first_page == BF_META_PAGE + 1);
-	if (checked_mark(&open) < mark)
+	Assert(layer->starts_generation);
+	if (!open_page(&open, index, layer, page, BUFFER_LOCK_EXCLUSIVE))
+		return false;
+	old = checked_mark(&open);
+	mark = Max(bf_marked_layers(old), bf_marked_layers(mark)) |
+		   ((old | mark) & BF_MARK_SEALED);
+	if (mark != old)
 	{
 		Mark raised = make_mark(mark);
 
@@ -185,16 +224,18 @@ bf_raise_mark(Relation index, const BfIndexLayer *layer, uint64 hash, int mark)
 					   &(BfPageChange){&open.page->mark, &raised, sizeof(raised)}, 1);
 	}
 	UnlockReleaseBuffer(open.buffer);
+	return true;
 }
 
-void
+bool
 bf_read_layer_page(Relation index, const BfIndexLayer *layer, BlockNumber page,
 				   BfTally *tally, uint8 *copy)
 {
 	OpenPage open;
 
 	CHECK_FOR_INTERRUPTS();
-	open = open_page(index, layer, page, BUFFER_LOCK_SHARE);
+	if (!open_page(&open, index, layer, page, BUFFER_LOCK_SHARE))
+		return false;
 	checked_mark(&open);
 	for (uint32 slot = 0; slot < BF_PAGE_BLOCKS; slot++)
 		checked_block(&open, slot);
@@ -203,6 +244,31 @@ bf_read_layer_page(Relation index, const BfIndexLayer *layer, BlockNumber page,
 							  tally);
 	if (copy != NULL)
 		memcpy(copy, open.page->blocks, BF_PAGE_BYTES);
+	UnlockReleaseBuffer(open.buffer);
+	return true;
+}
+
+void
+bf_unite_layer_page(Relation index, const BfIndexLayer *layer, BlockNumber page,
+					const uint8 *blocks)
+{
+	DataPage united;
+	OpenPage open;
+
+	if (!open_page(&open, index, layer, page, BUFFER_LOCK_EXCLUSIVE))
+		bf_damaged_page(index, open.number);
+	memcpy(united.blocks, blocks, BF_PAGE_BYTES);
+	for (uint32 slot = 0; slot < BF_PAGE_BLOCKS; slot++)
+	{
+		bf_blocked_kind.unite(united.blocks[slot], checked_block(&open, slot),
+							  BF_BLOCK_BYTES);
+		united.checks[slot] = block_check(united.blocks[slot], open.salt);
+	}
+	bf_change_page(index, open.buffer,
+				   (BfPageChange[]){{open.page->checks, united.checks,
+									 BF_PAGE_BLOCKS * sizeof(uint16)},
+									{open.page->blocks, united.blocks, BF_PAGE_BYTES}},
+				   2);
 	UnlockReleaseBuffer(open.buffer);
 }
 
@@ -215,14 +281,14 @@ bf_write_layer_pages(Relation index, ForkNumber fork, const BfIndexLayer *layer,
 	PGAlignedBlock image;
 	DataPage *page = (DataPage *) image.data;
 
-	Assert(layer->first_page > BF_META_PAGE && first + count <= bf_layer_pages(layer));
 	memset(page, 0, sizeof(DataPage));
 	bf_set_page_header(image.data, BLCKSZ);
+	OWNER(image.data) = layer->id;
 	page->mark = make_mark(1);
 
 	for (BlockNumber i = 0; i < count; i++)
 	{
-		BlockNumber number = layer->first_page + first + i;
+		BlockNumber number = place_in_file(layer, first + i);
 		uint16 salt = page_salt(layer, number);
 
 		CHECK_FOR_INTERRUPTS();

@@ -17,12 +17,38 @@
 #define BF_PAGE_BYTES ((size_t) BF_PAGE_BLOCKS * BF_BLOCK_BYTES)
 #define BF_PAGE_BITS ((uint64) BF_PAGE_BLOCKS * BF_BLOCK_BITS)
 
-/* A blocked layer whose bits lie in a run of whole pages, and not in memory. */
+/* A run of pages in the file. */
+typedef struct BfExtent
+{
+	BlockNumber first;
+	BlockNumber pages;
+} BfExtent;
+
+#define BF_LAYER_EXTENTS 3
+
+/* A blocked layer whose bits lie in whole pages, and not in memory. */
 typedef struct BfIndexLayer
 {
 	BfLayer base; /* with no data and no offset */
-	BlockNumber first_page;
+	uint32 id;    /* which each of its pages bears; 0 for all layers of format 1 */
+	bool starts_generation;
+	BfExtent extents[BF_LAYER_EXTENTS];
 } BfIndexLayer;
+
+/*
+ * The mark of a page in a generation's first layer is about the keys whose first block
+ * is on that page.  It says how many of the generation's layers may hold them.  With
+ * this bit, the next generation may hold them too.
+ */
+#define BF_MARK_SEALED 0x8000
+#define bf_marked_layers(mark) ((mark) & ~BF_MARK_SEALED)
+
+typedef enum BfBlockAnswer
+{
+	BF_BITS_CLEAR,
+	BF_BITS_SET,
+	BF_LAYER_GONE /* a rebuild has dropped it; the cached metapage is now up to date */
+} BfBlockAnswer;
 
 static inline BlockNumber
 bf_layer_pages(const BfIndexLayer *layer)
@@ -43,21 +69,29 @@ extern void bf_prefetch_block(Relation index, const BfIndexLayer *layer, uint64 
 
 /*
  * Tests or sets the bits of a hash in its block, and returns whether they were all set
- * before.  If mark is not NULL it gets the page's mark: how many layers may hold the
- * keys whose first block is on this page.
+ * before.  If mark is not NULL it gets the page's mark.
  */
-extern bool bf_test_block(Relation index, const BfIndexLayer *layer, uint64 hash,
-						  int *mark);
-extern bool bf_set_block(Relation index, const BfIndexLayer *layer, uint64 hash,
-						 int *mark);
+extern BfBlockAnswer bf_test_block(Relation index, const BfIndexLayer *layer,
+								   uint64 hash, int *mark);
+extern BfBlockAnswer bf_set_block(Relation index, const BfIndexLayer *layer,
+								  uint64 hash, int *mark);
 
-/* Raises the mark of the hash's page, in the first layer, to at least this. */
-extern void bf_raise_mark(Relation index, const BfIndexLayer *layer, uint64 hash,
+/*
+ * Gives a page's mark at least the layers of this one, and its seal if it has that.
+ * Returns false if the layer is gone.
+ */
+extern bool bf_raise_mark(Relation index, const BfIndexLayer *layer, BlockNumber page,
 						  int mark);
 
-/* Adds a page's blocks to the tally, or copies them, or both. */
-extern void bf_read_layer_page(Relation index, const BfIndexLayer *layer,
+/* Adds a page's blocks to the tally, or copies them, or both.  False if it is gone. */
+extern bool bf_read_layer_page(Relation index, const BfIndexLayer *layer,
 							   BlockNumber page, BfTally *tally, uint8 *copy);
+
+/*
+ * Sets the bits of these blocks in a page of a layer that cannot be dropped meanwhile.
+ */
+extern void bf_unite_layer_page(Relation index, const BfIndexLayer *layer,
+								BlockNumber page, const uint8 *blocks);
 
 /* Writes whole pages of a layer from these blocks, or with no bit set if NULL. */
 extern void bf_write_layer_pages(Relation index, ForkNumber fork,

@@ -2,19 +2,21 @@
  * live.c
  *		Probing and adding keys across the layers of an index.
  *
- * Neither reads the metapage as a rule.  A key's first page in the first layer has a
- * mark, which is raised before the key goes into any later layer.
+ * Neither reads the metapage as a rule.  A key's first page in a generation has a mark,
+ * which is raised before the key goes into a later layer or a later generation.  Where
+ * a mark or a page's owner shows that our copy of the metapage is out of date, we read
+ * it again and start over.
  */
 #include "postgres.h"
 
 #include "index/filter/grow.h"
 #include "index/filter/live.h"
 #include "index/filter/layer_page.h"
+#include "index/rebuild.h"
 
 #include "access/htup_details.h"
 #include "access/xact.h"
 #include "catalog/index.h"
-#include "pgstat.h"
 #include "storage/predicate.h"
 #include "utils/snapmgr.h"
 #include "utils/syscache.h"
@@ -63,6 +65,15 @@ bf_live_is_complete(Relation index)
 		   bf_cached_meta(index)->state == BF_INDEX_COMPLETE;
 }
 
+bool
+bf_predates_layers(const BfMeta *meta)
+{
+	return ActiveSnapshotSet() &&
+		   (bf_snapshot_is_too_old(GetActiveSnapshot()) ||
+			(FullTransactionIdIsValid(meta->horizon) &&
+			 bf_predates_horizon(GetActiveSnapshot(), meta->horizon)));
+}
+
 /*
  * A key's predicate lock is on a page number that is made from its hash.  Its real
  * pages would not do, since they change when the index grows.
@@ -82,55 +93,95 @@ bf_live_prefetch(Relation index, uint64 hash)
 		bf_prefetch_block(index, &meta->layers[i], hash);
 }
 
-/* Goes on from a key's first block, which matched. */
-static bool
-other_blocks_match(Relation index, const BfIndexLayer *layer, uint64 hash)
+/* `mark` is as for bf_test_block(). */
+static inline BfBlockAnswer
+test_layer(Relation index, const BfIndexLayer *layer, uint64 hash, int *mark)
 {
-	for (int round = 1; round < layer->base.blocks; round++)
+	BfBlockAnswer answer = bf_test_block(index, layer, hash, mark);
+
+	for (int round = 1; answer == BF_BITS_SET && round < layer->base.blocks; round++)
 	{
 		hash = bf_mix(hash);
-		if (!bf_test_block(index, layer, hash, NULL))
-			return false;
+		answer = bf_test_block(index, layer, hash, NULL);
 	}
-	return true;
+	return answer;
 }
 
+/* Tests the layers after `first`.  The newer are the larger, so the likelier. */
+static inline BfBlockAnswer
+test_later_layers(Relation index, const BfIndexLayer *first, int count, uint64 hash)
+{
+	BfBlockAnswer answer = BF_BITS_CLEAR;
+
+	for (int i = count - 1; i > 0 && answer == BF_BITS_CLEAR; i--)
+		answer = test_layer(index, first + i, hash, NULL);
+	return answer;
+}
+
+/* Whether the list has all that this mark of the layer at `first` tells of. */
 static inline bool
-layer_matches(Relation index, const BfIndexLayer *layer, uint64 hash, int *mark)
+explains_mark(const BfMeta *meta, int first, int mark)
 {
-	return bf_test_block(index, layer, hash, mark) &&
-		   other_blocks_match(index, layer, hash);
+	int end = first + 1;
+
+	while (end < meta->layer_count && !meta->layers[end].starts_generation)
+		end++;
+	return bf_marked_layers(mark) <= end - first &&
+		   ((mark & BF_MARK_SEALED) == 0 || end < meta->layer_count);
 }
 
-/* The newer layers are the larger, so the likelier to hold the key. */
-static bool
-later_layer_matches(Relation index, const BfMeta *meta, int count, uint64 hash)
+/*
+ * A layer is listed before any mark tells of it, so the new copy must explain this one.
+ */
+static pg_noinline void
+catch_up_with_mark(Relation index, uint32 id, int mark)
 {
-	Assert(count <= meta->layer_count);
-	for (int i = count - 1; i > 0; i--)
-		if (layer_matches(index, &meta->layers[i], hash, NULL))
-			return true;
+	const BfMeta *meta = bf_read_meta(index);
+
+	for (int i = 0; i < meta->layer_count; i++)
+		if (meta->layers[i].id == id && meta->layers[i].starts_generation &&
+			!explains_mark(meta, i, mark))
+			bf_damaged_page(index, BF_META_PAGE);
+}
+
+/* If this is false, `meta` has been read again. */
+static inline bool
+knows_mark(Relation index, const BfMeta *meta, int first, int mark)
+{
+	if (likely(mark == 1 || explains_mark(meta, first, mark)))
+		return true;
+	catch_up_with_mark(index, meta->layers[first].id, mark);
 	return false;
 }
 
-/* Reads the metapage again if the mark tells of a layer that our copy lacks. */
-static inline const BfMeta *
-meta_for_mark(Relation index, const BfMeta *meta, int mark)
+/* Tests the generation that starts at `first`, and those that its seal leads to. */
+static inline BfBlockAnswer
+test_generations(Relation index, const BfMeta *meta, int first, uint64 hash)
 {
-	if (unlikely(mark > meta->layer_count))
+	for (;;)
 	{
-		meta = bf_read_meta(index);
-		if (mark > meta->layer_count)
-			bf_damaged_page(index, BF_META_PAGE);
+		const BfIndexLayer *layer = &meta->layers[first];
+		int mark;
+		BfBlockAnswer answer = test_layer(index, layer, hash, &mark);
+
+		if (answer != BF_BITS_CLEAR)
+			return answer;
+		if (!knows_mark(index, meta, first, mark))
+			return BF_LAYER_GONE;
+		answer = test_later_layers(index, layer, bf_marked_layers(mark), hash);
+		if (answer != BF_BITS_CLEAR || (mark & BF_MARK_SEALED) == 0)
+			return answer;
+		do
+			first++;
+		while (!meta->layers[first].starts_generation);
 	}
-	return meta;
 }
 
 bool
 bf_live_probe(Relation index, uint64 hash)
 {
 	const BfMeta *meta;
-	int mark;
+	BfBlockAnswer answer;
 
 	/*
 	 * Lock before reading the bits, so that a writer whose bits we miss finds the lock.
@@ -142,45 +193,79 @@ bf_live_probe(Relation index, uint64 hash)
 		if (bf_read_meta(index)->state != BF_INDEX_COMPLETE)
 			return true;
 	}
-	pgstat_count_index_scan(index);
-
 	bf_live_prefetch(index, hash);
 	meta = bf_cached_meta(index);
-	if (layer_matches(index, &meta->layers[0], hash, &mark))
-		return true;
-	return later_layer_matches(index, meta_for_mark(index, meta, mark), mark, hash);
+	do
+		answer = test_generations(index, meta, 0, hash);
+	while (unlikely(answer == BF_LAYER_GONE));
+	return answer == BF_BITS_SET || bf_predates_layers(meta);
 }
 
-/* Returns whether the key is new to the layer. */
-static bool
+bool
+bf_newest_generation_has(Relation index, uint64 hash)
+{
+	const BfMeta *meta = bf_cached_meta(index);
+
+	return test_generations(index, meta, bf_newest_generation(meta), hash) ==
+		   BF_BITS_SET;
+}
+
+/* BF_BITS_CLEAR if the key was new to the layer. */
+static BfBlockAnswer
 add_to_layer(Relation index, const BfIndexLayer *layer, uint64 hash, int *mark)
 {
-	bool found = bf_set_block(index, layer, hash, mark);
+	BfBlockAnswer answer = bf_set_block(index, layer, hash, mark);
 
-	for (int round = 1; round < layer->base.blocks; round++)
+	for (int round = 1; answer != BF_LAYER_GONE && round < layer->base.blocks; round++)
 	{
+		BfBlockAnswer next;
+
 		hash = bf_mix(hash);
-		found &= bf_set_block(index, layer, hash, NULL);
+		next = bf_set_block(index, layer, hash, NULL);
+		if (next != BF_BITS_SET)
+			answer = next;
 	}
-	return !found;
+	return answer;
 }
 
-/* Returns whether the key is new to the index. */
-static bool
-add_to_grown(Relation index, const BfMeta *meta, uint64 hash)
+/*
+ * The mark is read with the key's first block.  If it has no seal then, the row is in
+ * the table before a rebuild starts to read it, and the generation may take the key.
+ */
+static BfBlockAnswer
+add_to_generation(Relation index, const BfMeta *meta, int first, uint64 hash)
 {
+	const BfIndexLayer *layer = &meta->layers[first];
+	int count = meta->layer_count - first;
 	int mark;
+	BfBlockAnswer answer = count == 1 ? add_to_layer(index, layer, hash, &mark)
+									  : test_layer(index, layer, hash, &mark);
 
-	Assert(meta->layer_count > 1);
-	if (layer_matches(index, &meta->layers[0], hash, &mark))
-		return false;
+	if (answer == BF_LAYER_GONE || !knows_mark(index, meta, first, mark))
+		return BF_LAYER_GONE;
+	if (count == 1 || answer == BF_BITS_SET)
+		return answer;
 
 	/* Probes stop at the mark, so raise it even if a later layer matches already. */
-	meta = meta_for_mark(index, meta, mark);
-	if (mark < meta->layer_count)
-		bf_raise_mark(index, &meta->layers[0], hash, meta->layer_count);
-	return !later_layer_matches(index, meta, meta->layer_count - 1, hash) &&
-		   add_to_layer(index, &meta->layers[meta->layer_count - 1], hash, NULL);
+	if (mark < count && !bf_raise_mark(index, layer, bf_page_of(layer, hash), count))
+		return BF_LAYER_GONE;
+	answer = test_later_layers(index, layer, count - 1, hash);
+	return answer == BF_BITS_CLEAR ? add_to_layer(index, layer + count - 1, hash, NULL)
+								   : answer;
+}
+
+/* Probes come to the newest generation only through the seals of all before it. */
+static BfBlockAnswer
+try_to_add(Relation index, const BfMeta *meta, uint64 hash)
+{
+	int newest = bf_newest_generation(meta);
+
+	for (const BfIndexLayer *layer = meta->layers; layer < meta->layers + newest;
+		 layer++)
+		if (layer->starts_generation &&
+			!bf_raise_mark(index, layer, bf_page_of(layer, hash), BF_MARK_SEALED))
+			return BF_LAYER_GONE;
+	return add_to_generation(index, meta, newest, hash);
 }
 
 void
@@ -188,22 +273,15 @@ bf_live_add(Relation index, uint64 hash)
 {
 	const BfMeta *meta = bf_cached_meta(index);
 	const BfIndexLayer *newest = &meta->layers[meta->layer_count - 1];
-	bool added;
+	BfBlockAnswer answer;
 
 	bf_live_prefetch(index, hash);
 	if (newest->base.blocks > 1)
 		bf_prefetch_block(index, newest, bf_mix(hash));
-	if (meta->layer_count > 1)
-		added = add_to_grown(index, meta, hash);
-	else
-	{
-		int mark;
-
-		/* If the index has grown, this one key does the full layer no harm. */
-		added = add_to_layer(index, &meta->layers[0], hash, &mark);
-		meta_for_mark(index, meta, mark);
-	}
+	do
+		answer = try_to_add(index, meta, hash);
+	while (unlikely(answer == BF_LAYER_GONE));
 	CheckForSerializableConflictIn(index, NULL, lock_page_of(hash));
-	if (added)
+	if (answer == BF_BITS_CLEAR)
 		bf_grow_if_full(index, hash);
 }

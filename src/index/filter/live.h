@@ -7,8 +7,13 @@
 
 #include "index/filter/meta.h"
 
+#include "pgstat.h"
+
 /* Whether the index is sure to hold the key of every row that this backend can see. */
 extern bool bf_live_is_complete(Relation index);
+
+/* Whether rows that the active snapshot sees may be missing from these layers. */
+extern bool bf_predates_layers(const BfMeta *meta);
 
 /*
  * Whether the index's keys were hashed as this describes.  False if it is incomplete.
@@ -27,5 +32,16 @@ extern void bf_live_prefetch(Relation index, uint64 hash);
  */
 extern bool bf_live_probe(Relation index, uint64 hash);
 extern void bf_live_add(Relation index, uint64 hash);
+
+/* For a rebuild: whether the key will match once the sealed layers are dropped. */
+extern bool bf_newest_generation_has(Relation index, uint64 hash);
+
+/* In the server's statistics, a question is a scan and a "no" is an entry read. */
+static inline void
+bf_count_answer(Relation index, bool may_match)
+{
+	pgstat_count_index_scan(index);
+	pgstat_count_index_tuples(index, !may_match);
+}
 
 #endif

@@ -4,24 +4,37 @@
  */
 #include "postgres.h"
 
+#include <float.h>
+
 #include "index/filter/meta.h"
 
 #include "access/generic_xlog.h"
+#include "access/xlog.h"
+#include "miscadmin.h"
 #include "storage/lmgr.h"
+#include "storage/sinval.h"
+#include "storage/standby.h"
 
 #define META_MAGIC 0x49464C42 /* "BLFI" on a little-endian machine */
-#define META_VERSION 1
+#define META_VERSION 2
 
 typedef struct StoredLayer
 {
 	uint64 capacity;
 	double limit;
-	BlockNumber first_page;
+	BlockNumber first_page; /* read in format 1 only */
 	BlockNumber pages;
 	uint32 screened;
 	uint16 hashes;
 	uint16 blocks;
 } StoredLayer;
+
+/* What format 2 adds for each layer. */
+typedef struct StoredPlace
+{
+	uint32 id;
+	BfExtent extents[BF_LAYER_EXTENTS];
+} StoredPlace;
 
 /* The metapage's contents, in the machine's byte order, as in every index. */
 typedef struct StoredMeta
@@ -35,16 +48,35 @@ typedef struct StoredMeta
 	BlockNumber prepared_pages;
 	StoredLayer layers[BF_MAX_LAYERS];
 	uint64 checksum; /* of all before it */
+
+	/* Format 1 ends here. */
+	BfLastCount last_count;
+	FullTransactionId horizon;
+	double newest_target;
+	double awaited_keys;
+	uint64 generation_starts; /* a bit for each layer */
+	uint64 last_layer_id;
+	StoredPlace places[BF_MAX_LAYERS];
+	uint64 second_checksum; /* of all between the two */
 } StoredMeta;
 
-#define META_END (MAXALIGN(SizeOfPageHeaderData) + sizeof(StoredMeta))
+#define META_START MAXALIGN(SizeOfPageHeaderData)
+#define FORMAT_1_BYTES offsetof(StoredMeta, last_count)
 
-StaticAssertDecl(META_END <= BLCKSZ, "the list of layers must fit the metapage");
+StaticAssertDecl(META_START + sizeof(StoredMeta) <= BLCKSZ && BF_MAX_LAYERS <= 64,
+				 "the list of layers must fit the metapage");
 
 static uint64
 checksum(const StoredMeta *stored)
 {
 	return bf_hash_bytes(stored, offsetof(StoredMeta, checksum));
+}
+
+static uint64
+second_checksum(const StoredMeta *stored)
+{
+	return bf_hash_bytes((const char *) stored + FORMAT_1_BYTES,
+						 offsetof(StoredMeta, second_checksum) - FORMAT_1_BYTES);
 }
 
 static int
@@ -74,16 +106,67 @@ state_of(const BfIndexKey *stored)
 								   : (BfIndexState) stored->composites;
 }
 
+static bool
+is_sound(const StoredMeta *stored)
+{
+	return stored->magic == META_MAGIC && stored->checksum == checksum(stored) &&
+		   (stored->version == 1 || stored->second_checksum == second_checksum(stored));
+}
+
 static void
 check_stored(Relation index, const StoredMeta *stored)
 {
-	if (stored->magic == META_MAGIC && stored->version != META_VERSION)
+	if (stored->magic == META_MAGIC && stored->version > META_VERSION)
 		ereport(ERROR, errcode(ERRCODE_INDEX_CORRUPTED),
 				errmsg("bloomfilter index \"%s\" has the unknown format version %u",
 					   RelationGetRelationName(index), stored->version),
 				errhint("REINDEX the index."));
-	if (stored->magic != META_MAGIC || stored->checksum != checksum(stored))
+	if (!is_sound(stored))
 		bf_damaged_page(index, BF_META_PAGE);
+}
+
+static BfIndexLayer
+load_layer(const StoredMeta *stored, int number)
+{
+	const StoredLayer *shape = &stored->layers[number];
+	BfIndexLayer layer = {.base = {.bits = shape->pages * BF_PAGE_BITS,
+								   .hashes = (uint8) shape->hashes,
+								   .blocks = (uint8) shape->blocks,
+								   .capacity = shape->capacity,
+								   .limit = shape->limit,
+								   .screened = (uint16) shape->screened},
+						  .starts_generation = number == 0,
+						  .extents = {{shape->first_page, shape->pages}}};
+
+	if (stored->version > 1)
+	{
+		layer.id = stored->places[number].id;
+		layer.starts_generation = stored->generation_starts >> number & 1;
+		memcpy(layer.extents, stored->places[number].extents, sizeof(layer.extents));
+	}
+	return layer;
+}
+
+static void
+load(BfMeta *meta, const StoredMeta *stored)
+{
+	memset(meta, 0, offsetof(BfMeta, layers));
+	meta->is_format_1 = stored->version == 1;
+	meta->state = state_of(&stored->key);
+	meta->key = stored->key;
+	meta->target = meta->newest_target = stored->target;
+	meta->stale_keys = stored->stale_keys;
+	meta->layer_count = (int) stored->layer_count;
+	meta->prepared_pages = stored->prepared_pages;
+	for (int i = 0; i < listed_layers(meta); i++)
+		meta->layers[i] = load_layer(stored, i);
+	if (meta->is_format_1)
+		return;
+	meta->last_count = stored->last_count;
+	meta->horizon = stored->horizon;
+	meta->newest_target = stored->newest_target;
+	meta->awaited_keys = stored->awaited_keys;
+	meta->last_layer_id = (uint32) stored->last_layer_id;
 }
 
 BfMeta *
@@ -91,33 +174,33 @@ bf_read_meta(Relation index)
 {
 	Buffer buffer = ReadBuffer(index, BF_META_PAGE);
 	const StoredMeta *stored = (StoredMeta *) PageGetContents(BufferGetPage(buffer));
-	BfMeta *meta = index->rd_amcache;
 
 	LockBuffer(buffer, BUFFER_LOCK_SHARE);
 	check_stored(index, stored);
-	if (meta == NULL)
-		index->rd_amcache = meta =
-			MemoryContextAlloc(index->rd_indexcxt, sizeof(BfMeta));
-	meta->state = state_of(&stored->key);
-	meta->key = stored->key;
-	meta->target = stored->target;
-	meta->stale_keys = stored->stale_keys;
-	meta->layer_count = (int) stored->layer_count;
-	meta->prepared_pages = stored->prepared_pages;
+	if (index->rd_amcache == NULL)
+		index->rd_amcache = MemoryContextAlloc(index->rd_indexcxt, sizeof(BfMeta));
+	load(index->rd_amcache, stored);
+	UnlockReleaseBuffer(buffer);
+	return index->rd_amcache;
+}
+
+static void
+store_format_2(StoredMeta *stored, const BfMeta *meta)
+{
+	stored->last_count = meta->last_count;
+	stored->horizon = meta->horizon;
+	stored->newest_target = meta->newest_target;
+	stored->awaited_keys = meta->awaited_keys;
+	stored->last_layer_id = meta->last_layer_id;
 	for (int i = 0; i < listed_layers(meta); i++)
 	{
-		const StoredLayer *layer = &stored->layers[i];
+		const BfIndexLayer *layer = &meta->layers[i];
 
-		meta->layers[i].first_page = layer->first_page;
-		meta->layers[i].base = (BfLayer){.bits = layer->pages * BF_PAGE_BITS,
-										 .hashes = (uint8) layer->hashes,
-										 .blocks = (uint8) layer->blocks,
-										 .capacity = layer->capacity,
-										 .limit = layer->limit,
-										 .screened = (uint16) layer->screened};
+		stored->generation_starts |= (uint64) layer->starts_generation << i;
+		stored->places[i].id = layer->id;
+		memcpy(stored->places[i].extents, layer->extents, sizeof(layer->extents));
 	}
-	UnlockReleaseBuffer(buffer);
-	return meta;
+	stored->second_checksum = second_checksum(stored);
 }
 
 static void
@@ -127,7 +210,7 @@ store(Page page, const BfMeta *meta)
 
 	Assert(meta->layer_count > 0 && listed_layers(meta) <= BF_MAX_LAYERS);
 	stored->magic = META_MAGIC;
-	stored->version = META_VERSION;
+	stored->version = meta->is_format_1 ? 1 : META_VERSION;
 	stored->key = key_to_store(meta);
 	stored->target = meta->target;
 	stored->stale_keys = meta->stale_keys;
@@ -135,33 +218,66 @@ store(Page page, const BfMeta *meta)
 	stored->prepared_pages = meta->prepared_pages;
 	for (int i = 0; i < listed_layers(meta); i++)
 	{
-		const BfLayer *layer = &meta->layers[i].base;
+		const BfIndexLayer *layer = &meta->layers[i];
 
-		stored->layers[i] = (StoredLayer){.capacity = layer->capacity,
-										  .limit = layer->limit,
-										  .first_page = meta->layers[i].first_page,
-										  .pages = bf_layer_pages(&meta->layers[i]),
-										  .screened = layer->screened,
-										  .hashes = layer->hashes,
-										  .blocks = layer->blocks};
+		stored->layers[i] = (StoredLayer){.capacity = layer->base.capacity,
+										  .limit = layer->base.limit,
+										  .first_page = layer->extents[0].first,
+										  .pages = bf_layer_pages(layer),
+										  .screened = layer->base.screened,
+										  .hashes = layer->base.hashes,
+										  .blocks = layer->base.blocks};
 	}
 	stored->checksum = checksum(stored);
-	((PageHeader) page)->pd_lower = META_END;
+	if (!meta->is_format_1)
+		store_format_2(stored, meta);
+	((PageHeader) page)->pd_lower =
+		META_START + (meta->is_format_1 ? FORMAT_1_BYTES : sizeof(StoredMeta));
+}
+
+static void
+put_meta(Relation index, ForkNumber fork, BlockNumber existing, const BfMeta *meta)
+{
+	PGAlignedBlock image;
+
+	PageInit(image.data, BLCKSZ, 0);
+	store(image.data, meta);
+	bf_put_page(index, fork, BF_META_PAGE, existing, image.data);
 }
 
 void
 bf_create_meta(Relation index, ForkNumber fork, const BfMeta *meta)
 {
-	PGAlignedBlock image;
-
 	/* ON COMMIT DELETE ROWS, for one, rebuilds an index with no invalidation. */
 	if (index->rd_amcache != NULL)
 		pfree(index->rd_amcache);
 	index->rd_amcache = NULL;
+	put_meta(index, fork, 0, meta);
+}
 
-	PageInit(image.data, BLCKSZ, 0);
-	store(image.data, meta);
-	bf_put_page(index, fork, BF_META_PAGE, 0, image.data);
+void
+bf_convert_fork(Relation index, ForkNumber fork)
+{
+	BlockNumber pages = RelationGetNumberOfBlocksInFork(index, fork);
+	StoredMeta stored;
+	Buffer buffer;
+	BfMeta meta;
+
+	/* A concurrent build that failed may have written nothing. */
+	if (pages == 0)
+		return;
+	buffer = ReadBufferExtended(index, fork, BF_META_PAGE, RBM_NORMAL, NULL);
+	LockBuffer(buffer, BUFFER_LOCK_SHARE);
+	memcpy(&stored, PageGetContents(BufferGetPage(buffer)), sizeof(stored));
+	UnlockReleaseBuffer(buffer);
+	if (stored.version != 1 || !is_sound(&stored))
+		return;
+
+	load(&meta, &stored);
+	meta.is_format_1 = false;
+	/* Nothing tells how many rows were removed, so the next VACUUM must count. */
+	meta.last_count.rows_removed_since = FLT_MAX;
+	put_meta(index, fork, pages, &meta);
 }
 
 void
@@ -202,4 +318,22 @@ void
 bf_unlock_meta(Relation index)
 {
 	UnlockPage(index, BF_META_PAGE, ExclusiveLock);
+}
+
+/*
+ * CacheInvalidateRelcache() would not do: its message is sent only after the commit,
+ * and not at all after a rollback.
+ */
+void
+bf_announce_meta(Relation index)
+{
+	SharedInvalidationMessage message;
+
+	memset(&message, 0, sizeof(message));
+	message.rc.id = SHAREDINVALRELCACHE_ID;
+	message.rc.dbId = MyDatabaseId;
+	message.rc.relId = RelationGetRelid(index);
+	if (RelationNeedsWAL(index) && XLogStandbyInfoActive())
+		LogStandbyInvalidations(1, &message, false);
+	SendSharedInvalidMessages(&message, 1);
 }

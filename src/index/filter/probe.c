@@ -77,11 +77,11 @@ probe_filters(const BfFilters *filters, const uint64_t *hashes, size_t count,
 		{
 			if (key + KEYS_AHEAD < count)
 				bf_live_prefetch(index, hashes[key + KEYS_AHEAD]);
-			if (!found[key] && bf_live_probe(index, hashes[key]))
-			{
-				found[key] = true;
-				left--;
-			}
+			if (found[key])
+				continue;
+			found[key] = bf_live_probe(index, hashes[key]);
+			bf_count_answer(index, found[key]);
+			left -= found[key];
 		}
 		relation_close(index, NoLock);
 	}

@@ -10,11 +10,18 @@
 /* Enough pages of a layer to estimate its keys within about 0.2%. */
 #define BF_SURVEY_PAGES 64
 
-/* The figures of a whole layer, going by at most this many of its pages. */
-extern BfStats bf_sample_layer(Relation index, const BfIndexLayer *layer,
-							   BlockNumber first, BlockNumber pages);
+/*
+ * Adds the figures of a whole layer to the total, going by at most this many of its
+ * pages.  Returns false if the layer is gone.
+ */
+extern bool bf_sample_layer(Relation index, const BfIndexLayer *layer,
+							BlockNumber first, BlockNumber pages, BfStats *total);
 
-/* The same for all layers together. */
-extern BfStats bf_sample_index(Relation index, const BfMeta *meta, BlockNumber pages);
+/* The layers from `first` on.  The caller must be VACUUM, or hold the growth lock. */
+extern BfStats bf_sample_layers(Relation index, const BfMeta *meta, int first,
+								BlockNumber pages);
+
+/* All layers, for any caller.  *meta gets the metapage that lists them. */
+extern BfStats bf_sample_index(Relation index, BfMeta *meta, BlockNumber pages);
 
 #endif

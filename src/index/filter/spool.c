@@ -61,8 +61,12 @@ void
 bf_build_spool_close(BfBuildSpool *spool)
 {
 	for (Part *part = spool->parts; part < spool->parts + PARTS; part++)
+	{
 		if (part->file != NULL)
 			BufFileClose(part->file);
+		pfree(part->hashes);
+	}
+	pfree(spool);
 }
 
 static void

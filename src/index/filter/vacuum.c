@@ -1,69 +1,59 @@
 /*
  * vacuum.c
- *		VACUUM removes no key.  It estimates how many are stale, and says when a
- *		rebuild would pay.
+ *		Deciding when VACUUM counts the table's keys, and when it rebuilds the index.
+ *
+ * A filter cannot list its keys, so only a scan of the table tells how many are stale.
+ * Each removed row makes at most one key stale, and the metapage adds those rows up.
+ * The table is scanned when the sum says that a rebuild may pay, and enough has changed
+ * since the last scan.  So upkeep costs a constant for each row that changes.
  */
 #include "postgres.h"
 
-#include "core/budget.h"
+#include <math.h>
+
+#include "index/filter/condition.h"
+#include "index/filter/generation.h"
 #include "index/filter/index.h"
 #include "index/filter/sample.h"
+#include "index/filter/table_sample.h"
+#include "index/rebuild.h"
 
-#include "access/genam.h"
 #include "access/table.h"
+#include "access/tableam.h"
+#include "access/xact.h"
 #include "miscadmin.h"
-#include "storage/bufmgr.h"
 
-/* A rebuild pays from this share of stale keys, if they are more than a handful. */
-#define STALE_SHARE 0.4
-#define LEAST_STALE_KEYS 10000
+/* For each row that changes, upkeep may do the work of reading this many. */
+#define WORK_PER_CHANGE 10
 
-/* Or from this many layers, since a probe for an absent key reads a page of each. */
-#define MANY_LAYERS 3
+/* Writing a page of a layer takes as long as reading about this many rows. */
+#define WORK_PER_PAGE 100
 
-/*
- * Or from an error rate over the target.  A survey's estimate can be some percent off,
- * so between these multiples of the target every page is read.
- */
-#define CLEARLY_UNDER 0.8
-#define CLEARLY_OVER 1.5
+/* A rebuild is followed by another if the index has had to grow meanwhile. */
+#define MOST_ROUNDS 3
 
+/* Only a heap can be read as a rebuild must, and nobody uses an invalid index. */
 static bool
-is_stale(double keys, double stale_keys)
+gets_upkeep(Relation index)
 {
-	return stale_keys >= Max(keys * STALE_SHARE, LEAST_STALE_KEYS);
+	Relation table = table_open(index->rd_index->indrelid, NoLock);
+	bool is_heap = table->rd_tableam == GetHeapamTableAmRoutine();
+
+	table_close(table, NoLock);
+	return is_heap && index->rd_index->indisvalid;
 }
 
-/* The error rate, measured as exactly as it takes to compare it with this target. */
-static double
-rate_to_compare(Relation index, const BfMeta *meta, BfStats survey, double target)
+static void
+note_removed_rows(const IndexVacuumInfo *vacuum)
 {
-	if (survey.error_rate < target * CLEARLY_UNDER ||
-		survey.error_rate > target * CLEARLY_OVER)
-		return survey.error_rate;
-	return bf_sample_index(index, meta, MaxBlockNumber).error_rate;
-}
+	double rows = bf_sample_table(vacuum).dead_rows;
+	BfMeta meta;
 
-char *
-bf_reason_to_reindex(Relation index, const BfMeta *meta, BfStats survey)
-{
-	/* The option may have been lowered since the build, or the table attached. */
-	double target = Min(meta->target, bf_index_options(index).error_rate);
-	double rate;
-
-	if (meta->state != BF_INDEX_COMPLETE)
-		return pstrdup("It lacks the keys of some rows, and so matches every key.");
-	rate = rate_to_compare(index, meta, survey, target);
-	if (bf_misses_target(rate, target))
-		return psprintf("Its error rate is %.3g, and should be at most %g.", rate,
-						target);
-	if (is_stale(survey.keys, meta->stale_keys))
-		return psprintf("An estimated %.0f%% of its keys are no longer in the table.",
-						100 * meta->stale_keys / survey.keys);
-	if (meta->layer_count >= MANY_LAYERS)
-		return psprintf("It has grown to %d layers, and a probe reads a page of each.",
-						meta->layer_count);
-	return NULL;
+	bf_lock_meta(vacuum->index, &meta);
+	meta.last_count.rows_removed_since += rows;
+	if (rows > 0 && !meta.is_format_1)
+		bf_write_meta(vacuum->index, &meta);
+	bf_unlock_meta(vacuum->index);
 }
 
 /*
@@ -75,29 +65,83 @@ IndexBulkDeleteResult *
 bf_index_bulk_delete(IndexVacuumInfo *info, IndexBulkDeleteResult *result,
 					 IndexBulkDeleteCallback callback, void *state)
 {
-	return result;
+	if (!gets_upkeep(info->index))
+		return result;
+	if (BF_CAN_CATCH_ERRORS())
+		bf_try_in_vacuum(info, note_removed_rows);
+	else
+		note_removed_rows(info);
+	return result != NULL ? result : palloc0(sizeof(IndexBulkDeleteResult));
 }
 
-/* A partial index has the share of the rows that the last ANALYZE or build found. */
-static double
-indexed_share(Relation index)
+static bool
+is_stale(double stale_keys, double keys)
 {
-	Relation table;
-	double rows;
+	return stale_keys >= fmax(keys * BF_STALE_SHARE, 1);
+}
 
-	if (RelationGetIndexPredicate(index) == NIL)
-		return 1;
-	table = table_open(index->rd_index->indrelid, NoLock);
-	rows = table->rd_rel->reltuples;
-	table_close(table, NoLock);
-	return rows > 0 ? Min(Max(index->rd_rel->reltuples, 0) / rows, 1) : 1;
+/* New rows may fill the space of old ones, and may repeat keys, so both are counted. */
+static bool
+has_changed_enough(Relation index, const BfMeta *meta, const BfTableSample *table,
+				   double filter_keys)
+{
+	const BfLastCount *last = &meta->last_count;
+	const BfIndexLayer *layer = &meta->layers[0];
+	double added =
+		fmax(table->rows - last->table_rows, filter_keys - last->filter_keys);
+	double layer_pages = (double) bf_layer_pages(layer) *
+						 fmax((double) bf_index_capacity(index), 1) /
+						 (double) layer->base.capacity;
+
+	return (last->rows_removed_since + fmax(added, 0)) * WORK_PER_CHANGE >=
+		   table->rows + table->pages + fmax(layer_pages, 1) * WORK_PER_PAGE;
 }
 
 static void
-advise_reindex(Relation index, const BfMeta *meta, BfStats survey)
+record_count(Relation index, const BfKeyCount *count)
 {
-	char *reason = bf_reason_to_reindex(index, meta, survey);
+	BfMeta meta;
 
+	bf_lock_meta(index, &meta);
+	meta.stale_keys = fmax(count->filter_keys - count->table_keys, 0);
+	meta.last_count = (BfLastCount){.table_rows = count->table_rows,
+									.filter_keys = count->filter_keys};
+	bf_write_meta(index, &meta);
+	bf_unlock_meta(index);
+}
+
+/* Returns whether it did. */
+static bool
+rebuild_if_due(const IndexVacuumInfo *vacuum, const BfMeta *meta, BfStats survey)
+{
+	Relation index = vacuum->index;
+	bool has_wrong_rate = bf_has_wrong_rate(index, meta, survey);
+	bool has_grown = meta->layer_count > 1;
+	BfKeyCount count = {.filter_keys = survey.keys};
+	BfTableSample table;
+
+	if (!has_wrong_rate && !has_grown &&
+		!is_stale(meta->stale_keys + meta->last_count.rows_removed_since, survey.keys))
+		return false;
+	table = bf_sample_table(vacuum);
+	if (!has_wrong_rate && !has_changed_enough(index, meta, &table, survey.keys))
+		return false;
+
+	count.table_rows = table.rows;
+	bf_count_table_keys(vacuum, &count);
+	if (!has_wrong_rate && !has_grown &&
+		!is_stale(survey.keys - count.table_keys, survey.keys))
+	{
+		record_count(index, &count);
+		return false;
+	}
+	bf_rebuild_filter(vacuum, count, bf_index_rebuild_rate(index, meta->target));
+	return true;
+}
+
+static void
+advise_reindex(Relation index, const char *reason)
+{
 	if (reason != NULL)
 		ereport(MyBackendType == B_AUTOVAC_WORKER ? LOG : NOTICE,
 				errmsg("bloomfilter index \"%s\" should be rebuilt",
@@ -106,33 +150,31 @@ advise_reindex(Relation index, const BfMeta *meta, BfStats survey)
 				errhint("Run REINDEX INDEX CONCURRENTLY on it."));
 }
 
+static void
+look_after(const IndexVacuumInfo *vacuum)
+{
+	for (int round = 0; round < MOST_ROUNDS; round++)
+	{
+		BfMeta meta;
+		BfStats survey = bf_sample_index(vacuum->index, &meta, BF_SURVEY_PAGES);
+
+		if (meta.is_format_1 || meta.state != BF_INDEX_COMPLETE)
+		{
+			advise_reindex(vacuum->index,
+						   bf_reason_to_reindex(vacuum->index, &meta, survey));
+			return;
+		}
+		if (bf_is_being_rebuilt(&meta))
+			bf_resume_rebuild(vacuum, bf_sample_table(vacuum).rows);
+		else if (!rebuild_if_due(vacuum, &meta, survey))
+			return;
+	}
+}
+
 IndexBulkDeleteResult *
 bf_index_vacuum(IndexVacuumInfo *info, IndexBulkDeleteResult *result)
 {
-	Relation index = info->index;
-	double stale_keys;
-	BfStats survey;
-	BfMeta meta;
-
-	if (info->analyze_only || info->num_heap_tuples < 0)
-		return NULL;
-	result = palloc0(sizeof(IndexBulkDeleteResult));
-	result->num_pages = RelationGetNumberOfBlocks(index);
-	result->num_index_tuples = info->num_heap_tuples * indexed_share(index);
-
-	/* A lower bound, since rows may share a key. */
-	meta = *bf_read_meta(index);
-	survey = bf_sample_index(index, &meta, BF_SURVEY_PAGES);
-	stale_keys = Max(survey.keys - result->num_index_tuples, 0);
-
-	bf_lock_meta(index, &meta);
-	if (meta.stale_keys != stale_keys)
-	{
-		meta.stale_keys = stale_keys;
-		bf_write_meta(index, &meta);
-	}
-	bf_unlock_meta(index);
-
-	advise_reindex(index, &meta, survey);
-	return result;
+	if (bf_is_time_for_upkeep(info) && gets_upkeep(info->index))
+		bf_try_in_vacuum(info, look_after);
+	return bf_end_index_vacuum(info, result);
 }

@@ -15,9 +15,7 @@
 #include "index/rebuild.h"
 #include "pg/compat.h"
 
-#include "access/xact.h"
 #include "commands/vacuum.h"
-#include "miscadmin.h"
 
 /* A rebuild then reads at most three live pairs for each that it removes. */
 #define STALE_SHARE_TO_REBUILD 0.25
@@ -162,9 +160,7 @@ rebuild(BfMap *map, const IndexVacuumInfo *vacuum, uint64 hash_version)
 		ereport(ERROR, errcode(ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE),
 				errmsg("a type of the index was altered during the rebuild"));
 	bf_replace_sealed_runs(&replacement);
-	ereport(vacuum->message_level,
-			errmsg("index \"%s\" was rebuilt from the rows of its table",
-				   RelationGetRelationName(vacuum->index)));
+	bf_report_rebuild(vacuum);
 }
 
 static void
@@ -198,32 +194,11 @@ shed(const IndexVacuumInfo *vacuum)
 	rebuild(map, vacuum, hash_version);
 }
 
-/*
- * Autovacuum's ANALYZE sheds too.  A VACUUM by hand may have had to skip that, and has
- * reset the count of dead rows that would bring autovacuum's own VACUUM.
- */
 IndexBulkDeleteResult *
 bf_map_vacuum(IndexVacuumInfo *info, IndexBulkDeleteResult *result)
 {
-	if (info->analyze_only && MyBackendType != B_AUTOVAC_WORKER)
-		return result;
-	if (bf_try_in_vacuum(info, tidy) && !bf_try_in_vacuum(info, shed))
+	if (bf_is_time_for_upkeep(info) && bf_try_in_vacuum(info, tidy) &&
+		!bf_try_in_vacuum(info, shed))
 		bf_try_in_vacuum(info, tidy);
-	if (info->analyze_only)
-		return result;
-	if (result != NULL && !BF_CAN_CATCH_ERRORS())
-		ereport(
-			NOTICE,
-			errmsg("deleted keys stay in index \"%s\", because this VACUUM is parallel",
-				   RelationGetRelationName(info->index)),
-			errhint("Leave them to autovacuum, or run VACUUM (PARALLEL 0)."));
-	if (result == NULL)
-		result = palloc0(sizeof(IndexBulkDeleteResult));
-
-	/* Only ANALYZE knows how many rows a partial index has. */
-	result->num_pages = RelationGetNumberOfBlocks(info->index);
-	result->num_index_tuples = Max(info->num_heap_tuples, 0);
-	result->estimated_count =
-		info->estimated_count || RelationGetIndexPredicate(info->index) != NIL;
-	return result;
+	return bf_end_index_vacuum(info, result);
 }

@@ -90,6 +90,9 @@ call_may_fail(Node *node)
 	const OpExpr *operator=(const OpExpr *) node;
 	const FuncExpr *call = (const FuncExpr *) node;
 
+	if (IsA(node, FuncExpr) && !OidIsValid(call->inputcollid) &&
+		(call->funcid == F_LOWER_TEXT || call->funcid == F_UPPER_TEXT))
+		return true;
 	if (IsA(node, OpExpr) &&
 		has_safe_constant(operator->opfuncid, operator->args, operator->inputcollid))
 		return false;
@@ -120,7 +123,12 @@ may_harm(Node *node, bool *takes_any_parameter)
 			if (call_may_fail(node))
 				return true;
 			break;
+		case T_ArrayExpr:
+			if (((ArrayExpr *) node)->multidims)
+				return true;
+			break;
 		case T_List:
+		case T_ArrayCoerceExpr:
 		case T_Const:
 		case T_RelabelType:
 		case T_BoolExpr:

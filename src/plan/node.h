@@ -5,7 +5,9 @@
 #ifndef BF_NODE_H
 #define BF_NODE_H
 
+#include "executor/executor.h"
 #include "nodes/extensible.h"
+#include "nodes/pathnodes.h"
 
 /* A zeroed struct of this size that starts with a CustomScanState. */
 static inline Node *
@@ -29,10 +31,39 @@ bf_take_rows_directly(CustomScanState *state)
 	state->ss.ps.ExecProcNode = (ExecProcNodeMtd) state->methods->ExecCustomScan;
 }
 
+/* Two callbacks for a node that hands on the rows of its outer plan. */
+static inline void
+bf_restart_relay(CustomScanState *node)
+{
+	if (outerPlanState(node)->chgParam == NULL)
+		ExecReScan(outerPlanState(node));
+}
+
+static inline void
+bf_end_relay(CustomScanState *node)
+{
+	ExecEndNode(outerPlanState(node));
+}
+
 static inline bool
 bf_is_custom_node(const Plan *plan, const CustomScanMethods *methods)
 {
 	return IsA(plan, CustomScan) && ((const CustomScan *) plan)->methods == methods;
+}
+
+/*
+ * Only a TID scan can test WHERE CURRENT OF.  From 18 on, no cost keeps other paths
+ * away from it, so we must offer none.
+ */
+static inline bool
+bf_has_current_of(const RelOptInfo *table)
+{
+	ListCell *cell;
+
+	foreach(cell, table->baserestrictinfo)
+		if (IsA(lfirst_node(RestrictInfo, cell)->clause, CurrentOfExpr))
+			return true;
+	return false;
 }
 
 /* The column that an expression merely reads, or 0. */

@@ -11,6 +11,7 @@
 #include "plan/batch/scan.h"
 #include "plan/harmless.h"
 #include "plan/meter.h"
+#include "plan/node.h"
 #include "plan/page_rows.h"
 
 #include "nodes/nodeFuncs.h"
@@ -272,20 +273,6 @@ find_calls(PlannerInfo *root, RelOptInfo *table)
 	return calls;
 }
 
-/*
- * Only a TID scan can test that.  From 18 on, no cost keeps other scans away from it.
- */
-static bool
-has_current_of(const RelOptInfo *table)
-{
-	ListCell *cell;
-
-	foreach(cell, table->baserestrictinfo)
-		if (IsA(lfirst_node(RestrictInfo, cell)->clause, CurrentOfExpr))
-			return true;
-	return false;
-}
-
 static void
 consider_table(PlannerInfo *root, RelOptInfo *table, Index number, RangeTblEntry *entry)
 {
@@ -301,7 +288,7 @@ consider_table(PlannerInfo *root, RelOptInfo *table, Index number, RangeTblEntry
 		entry->tablesample != NULL || (table->tuples < LEAST_ROWS && !bf_force_filters))
 		return;
 	calls = find_calls(root, table);
-	if (calls == NIL || IS_DUMMY_REL(table) || has_current_of(table) ||
+	if (calls == NIL || IS_DUMMY_REL(table) || bf_has_current_of(table) ||
 		!bf_is_heap(entry->relid))
 		return;
 	add_plain_paths(root, table);

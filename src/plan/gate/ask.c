@@ -1,163 +1,320 @@
 /*
- * execute.c
- *		The One-Time Filter that keeps a plain query from scanning a table.
- *
- * It answers for one table, whose rights the query has checked.  Whenever it is in
- * doubt it answers true, and the scan runs as it would have.
+ * ask.c
+ *		Putting a gate's question to the filters.
  */
 #include "postgres.h"
 
 #include "index/filter/live.h"
-#include "plan/gate/gate.h"
+#include "plan/gate/ask.h"
+#include "plan/gate/question.h"
 
 #include "access/relation.h"
-#include "catalog/pg_type.h"
+#include "executor/executor.h"
 #include "miscadmin.h"
-#include "nodes/makefuncs.h"
+#include "nodes/nodeFuncs.h"
 #include "storage/lmgr.h"
 #include "utils/array.h"
 #include "utils/inval.h"
 #include "utils/lsyscache.h"
 
-/*
- * The gate checks no rights, so a user must not be able to call it.  We mark our calls
- * with this form, which the parser gives only to functions of pg_catalog that have
- * their own syntax.
- */
-#define PLANNED_CALL COERCE_SQL_SYNTAX
-
-bool bf_enable_skipping = true;
-
-typedef struct Gate
+typedef struct Filter
 {
+	Oid id;
+	Relation index; /* NULL if it cannot answer */
+	bool was_asked; /* for the present term */
+	bool has_matched;
+
+	/* That of the last look-up that was prepared, since the next is mostly alike. */
 	BfColumnHasher *hasher;
 	Oid types[INDEX_MAX_KEYS];
-	int array_column; /* of the one argument that is an array of keys, or -1 */
-} Gate;
+} Filter;
 
-Expr *
-bf_make_gate(Oid function, Oid index, List *keys)
+typedef struct Key
 {
-	Const *name = makeConst(REGCLASSOID, -1, InvalidOid, sizeof(Oid),
-							ObjectIdGetDatum(index), false, true);
+	Expr *expression;
+	ExprState *state; /* NULL for a constant or a stand-in */
+	Oid type;         /* of one value; never a domain */
+	bool is_array;
 
-	Assert(keys != NIL && list_length(keys) <= INDEX_MAX_KEYS);
-	return (Expr *) makeFuncExpr(function, BOOLOID, lcons(name, keys), InvalidOid,
-								 InvalidOid, PLANNED_CALL);
+	/* The values for the present question. */
+	BfJoinValues values;
+	Datum single;
+	Datum array;
+} Key;
+
+typedef struct Lookup
+{
+	Oid index;
+	int columns;
+	Filter *filter;               /* NULL until the keys are first worth asking for */
+	const BfColumnHasher *hasher; /* NULL also if the filter cannot answer */
+	Key keys[FLEXIBLE_ARRAY_MEMBER];
+} Lookup;
+
+struct BfAsker
+{
+	MemoryContext memory;
+	ExprContext *context;
+	List *filters;
+	List *terms; /* each a list of Lookups */
+	int probes_left;
+};
+
+static Relation
+open_filter(Oid id)
+{
+	Relation index;
+
+	/* Do not wait for a REINDEX, since the same plan without the gate would not. */
+	if (!ConditionalLockRelationOid(id, AccessShareLock))
+		return NULL;
+
+	/*
+	 * On a standby, our locks do not keep a concurrent DROP from retiring the index.
+	 * Once is enough: what is announced later is about rows that we cannot see.
+	 */
+	AcceptInvalidationMessages();
+	index = try_relation_open(id, NoLock);
+	if (index == NULL || bf_live_is_complete(index))
+		return index;
+	relation_close(index, NoLock);
+	return NULL;
+}
+
+static Filter *
+get_filter(BfAsker *asker, Oid id)
+{
+	Filter *filter;
+	ListCell *cell;
+
+	foreach(cell, asker->filters)
+		if (((Filter *) lfirst(cell))->id == id)
+			return lfirst(cell);
+	filter = palloc0(sizeof(Filter));
+	filter->id = id;
+	filter->index = open_filter(id);
+	asker->filters = lappend(asker->filters, filter);
+	return filter;
 }
 
 static void
-require_planned_call(FunctionCallInfo fcinfo)
+prepare_key(Key *key, Expr *expression, const ExprContext *context)
 {
-	const FuncExpr *call = fcinfo->flinfo ? (FuncExpr *) fcinfo->flinfo->fn_expr : NULL;
+	Oid type = getBaseType(exprType((Node *) expression));
+	Oid element = get_element_type(type);
 
-	if (call == NULL || !IsA(call, FuncExpr) || call->funcformat != PLANNED_CALL ||
-		call->args == NIL || !IsA(linitial(call->args), Const))
-		ereport(ERROR, errcode(ERRCODE_INSUFFICIENT_PRIVILEGE),
-				errmsg("only the planner can call bloom_index_gate"),
-				errhint("Use bloom_index_might_contain."));
+	key->expression = expression;
+	key->is_array = OidIsValid(element);
+	key->type = key->is_array ? getBaseType(element) : type;
+
+	/* With no parent node it is not compiled, which would cost more than it saves. */
+	key->state =
+		IsA(expression, Const) || bf_is_stand_in(expression)
+			? NULL
+			: ExecInitExprWithParams(expression, context->ecxt_param_list_info);
 }
 
-static Gate *
-get_gate(FunctionCallInfo fcinfo, Relation index)
+static Lookup *
+prepare_lookup(List *planned, const ExprContext *context)
 {
-	Gate *gate = fcinfo->flinfo->fn_extra;
-	MemoryContext caller;
+	int columns = list_length(planned) - 1;
+	Lookup *lookup = palloc0(offsetof(Lookup, keys) + columns * sizeof(Key));
 
-	if (gate != NULL)
-		return gate;
-	caller = MemoryContextSwitchTo(fcinfo->flinfo->fn_mcxt);
-	Assert(PG_NARGS() - 1 == IndexRelationGetNumberOfKeyAttributes(index));
-	gate = palloc(sizeof(Gate));
-	gate->array_column = -1;
-	for (int i = 0; i < PG_NARGS() - 1; i++)
+	lookup->index = bf_lookup_index(planned);
+	lookup->columns = columns;
+	for (int i = 0; i < columns; i++)
+		prepare_key(&lookup->keys[i], list_nth(planned, i + 1), context);
+	return lookup;
+}
+
+static pg_noinline void
+connect_lookup(BfAsker *asker, Lookup *lookup)
+{
+	MemoryContext caller = MemoryContextSwitchTo(asker->memory);
+	Filter *filter = lookup->filter = get_filter(asker, lookup->index);
+	bool is_like_last = filter->hasher != NULL;
+
+	for (int i = 0; i < lookup->columns; i++)
 	{
-		Oid type = getBaseType(get_fn_expr_argtype(fcinfo->flinfo, i + 1));
-		Oid element = get_element_type(type);
-
-		Assert(!OidIsValid(element) || gate->array_column < 0);
-		if (OidIsValid(element))
-			gate->array_column = i;
-		gate->types[i] = OidIsValid(element) ? getBaseType(element) : type;
+		is_like_last &= filter->types[i] == lookup->keys[i].type;
+		filter->types[i] = lookup->keys[i].type;
 	}
-	gate->hasher = bf_column_hasher(index, gate->types);
+	if (filter->index != NULL && !is_like_last)
+		filter->hasher = bf_column_hasher(filter->index, filter->types);
+	if (filter->index != NULL && bf_live_hashes_as(filter->index, &filter->hasher->key))
+		lookup->hasher = filter->hasher;
 	MemoryContextSwitchTo(caller);
-	return fcinfo->flinfo->fn_extra = gate;
+}
+
+BfAsker *
+bf_begin_asking(List *question, ExprContext *context)
+{
+	BfAsker *asker = palloc0(sizeof(BfAsker));
+	ListCell *planned_term;
+
+	asker->memory = CurrentMemoryContext;
+	asker->context = context;
+	foreach(planned_term, question)
+	{
+		List *term = NIL;
+		ListCell *planned;
+
+		foreach(planned, (List *) lfirst(planned_term))
+			term = lappend(term, prepare_lookup(lfirst(planned), context));
+		asker->terms = lappend(asker->terms, term);
+	}
+	return asker;
+}
+
+void
+bf_end_asking(BfAsker *asker)
+{
+	ListCell *cell;
+
+	foreach(cell, asker->filters)
+		if (((Filter *) lfirst(cell))->index != NULL)
+			relation_close(((Filter *) lfirst(cell))->index, NoLock);
+}
+
+/* Finds how many values the key has, but leaves an array as it is.  NULL has none. */
+static inline void
+work_out_key(Key *key, ExprContext *context, const BfJoinValues *join_keys)
+{
+	bool isnull;
+
+	if (key->state != NULL)
+		key->single = ExecEvalExpr(key->state, context, &isnull);
+	else if (bf_is_stand_in(key->expression))
+	{
+		key->values = join_keys != NULL
+						  ? join_keys[((BfJoinKeyStandIn *) key->expression)->typeMod]
+						  : (BfJoinValues){.count = PG_INT32_MAX};
+		return;
+	}
+	else
+	{
+		key->single = ((Const *) key->expression)->constvalue;
+		isnull = ((Const *) key->expression)->constisnull;
+	}
+	key->values = (BfJoinValues){.datums = &key->single, .count = !isnull};
+	if (key->is_array && !isnull)
+	{
+		AnyArrayType *array = DatumGetAnyArrayP(key->single);
+
+		key->array =
+			VARATT_IS_EXPANDED_HEADER(array) ? key->single : PointerGetDatum(array);
+		key->values.count = ArrayGetNItems(AARR_NDIM(array), AARR_DIMS(array));
+	}
+}
+
+static void
+take_array_apart(Key *key)
+{
+	ArrayIterator elements =
+		array_create_iterator(DatumGetArrayTypeP(key->array), 0, NULL);
+	Datum element;
+	bool isnull;
+
+	key->values = (BfJoinValues){.datums = palloc(key->values.count * sizeof(Datum))};
+	while (array_iterate(elements, &element, &isnull))
+		if (!isnull)
+			key->values.datums[key->values.count++] = element;
 }
 
 /* The gate must raise no error that the query would not raise without it. */
-static bool
-can_hash(const Gate *gate, int column, Datum key)
+static inline bool
+can_hash(const Lookup *lookup, int column, Datum value)
 {
+	const BfColumnHasher *hasher = lookup->hasher;
+
 	return bf_surely_has_utf8(
-		bf_column_codes(&gate->hasher->key.type, gate->hasher->columns, column),
-		gate->types[column], key);
+		bf_column_codes(&hasher->key.type, hasher->columns, column),
+		lookup->keys[column].type, value);
 }
 
+/* Tries each way of giving values to the columns from this one on. */
 static bool
-key_may_match(const Gate *gate, Relation index, const Datum *values)
+some_key_matches(const Lookup *lookup, int column, Datum *values)
 {
 	static const bool no_nulls[INDEX_MAX_KEYS];
+	const BfJoinValues *choices = &lookup->keys[column].values;
 	uint64 hash;
 
-	for (int i = 0; i < gate->hasher->columns; i++)
-		if (!can_hash(gate, i, values[i]))
-			return true;
-	return bf_hash_columns(gate->hasher, values, no_nulls, &hash) &&
-		   bf_live_probe(index, hash);
-}
-
-static bool
-element_may_match(const Gate *gate, Relation index, Datum *values)
-{
-	Datum *element = &values[gate->array_column];
-	ArrayIterator keys = array_create_iterator(DatumGetArrayTypeP(*element), 0, NULL);
-	bool isnull;
-
-	while (array_iterate(keys, element, &isnull))
+	for (int i = 0; i < choices->count; i++)
 	{
 		CHECK_FOR_INTERRUPTS();
-		if (!isnull && key_may_match(gate, index, values))
+		values[column] = choices->datums[i];
+		if (!can_hash(lookup, column, values[column]))
+			return true;
+		if (column + 1 < lookup->columns
+				? some_key_matches(lookup, column + 1, values)
+				: bf_hash_columns(lookup->hasher, values, no_nulls, &hash) &&
+					  bf_live_probe(lookup->filter->index, hash))
 			return true;
 	}
 	return false;
 }
 
 static bool
-may_match(FunctionCallInfo fcinfo, Relation index)
+lookup_may_match(BfAsker *asker, Lookup *lookup, const BfJoinValues *join_keys)
 {
-	const Gate *gate = get_gate(fcinfo, index);
-	Datum values[INDEX_MAX_KEYS] = {0};
+	int columns = lookup->columns;
+	Datum values[INDEX_MAX_KEYS];
+	double probes = 1;
 
-	if (!bf_live_is_complete(index) || !bf_live_hashes_as(index, &gate->hasher->key))
+	for (int i = 0; i < columns; i++)
+	{
+		work_out_key(&lookup->keys[i], asker->context, join_keys);
+		probes *= lookup->keys[i].values.count;
+		if (probes == 0)
+			return false;
+	}
+	if (probes > asker->probes_left)
 		return true;
-	for (int i = 0; i < gate->hasher->columns; i++)
-		values[i] = PG_GETARG_DATUM(i + 1);
-	return gate->array_column < 0 ? key_may_match(gate, index, values)
-								  : element_may_match(gate, index, values);
+	asker->probes_left -= (int) probes;
+	if (unlikely(lookup->filter == NULL))
+		connect_lookup(asker, lookup);
+	if (lookup->hasher == NULL)
+		return true;
+	for (int i = 0; i < columns; i++)
+		if (lookup->keys[i].is_array)
+			take_array_apart(&lookup->keys[i]);
+	lookup->filter->was_asked = true;
+	return lookup->filter->has_matched = some_key_matches(lookup, 0, values);
 }
 
-/* The function is strict: no row equals a NULL, so that closes the gate too. */
-BF_SQL_FUNCTION(bf_sql_index_gate);
-Datum
-bf_sql_index_gate(PG_FUNCTION_ARGS)
+/* However many keys a term has, each filter counts it as one question. */
+static void
+count_answers(const BfAsker *asker)
 {
-	Relation index;
-	bool open;
+	ListCell *cell;
 
-	require_planned_call(fcinfo);
+	foreach(cell, asker->filters)
+	{
+		Filter *filter = lfirst(cell);
 
-	/* Do not wait for a REINDEX, since the same plan without the gate would not. */
-	if (!bf_enable_skipping ||
-		!ConditionalLockRelationOid(PG_GETARG_OID(0), AccessShareLock))
-		PG_RETURN_BOOL(true);
+		if (filter->was_asked && asker->context != NULL)
+			bf_count_answer(filter->index, filter->has_matched);
+		filter->was_asked = false;
+	}
+}
 
-	/* On a standby, our locks do not keep a concurrent DROP from retiring the index. */
-	AcceptInvalidationMessages();
-	index = try_relation_open(PG_GETARG_OID(0), NoLock);
-	if (index == NULL)
-		PG_RETURN_BOOL(true);
-	open = may_match(fcinfo, index);
-	relation_close(index, NoLock);
-	PG_RETURN_BOOL(open);
+bool
+bf_ask(BfAsker *asker, int most_probes, const BfJoinValues *join_keys)
+{
+	ListCell *term;
+
+	asker->probes_left = most_probes;
+	foreach(term, asker->terms)
+	{
+		List *lookups = lfirst(term);
+		bool may_match = false;
+
+		for (int i = 0; i < list_length(lookups) && !may_match; i++)
+			may_match = lookup_may_match(asker, list_nth(lookups, i), join_keys);
+		count_answers(asker);
+		if (!may_match)
+			return false;
+	}
+	return true;
 }

@@ -1,20 +1,26 @@
 /*
  * clause.c
- *		Which clauses a filter can answer for.
+ *		From a scan's conditions to the question that its gate can ask.
  */
 #include "postgres.h"
 
+#include "index/elsewhere.h"
+#include "index/filter/index.h"
 #include "key/key.h"
-#include "plan/gate/gate.h"
+#include "plan/gate/clause.h"
+#include "plan/gate/key_safety.h"
 
 #include "access/stratnum.h"
-#include "catalog/pg_am.h"
+#include "access/table.h"
+#include "catalog/pg_type.h"
+#include "miscadmin.h"
+#include "nodes/makefuncs.h"
 #include "nodes/nodeFuncs.h"
 #include "optimizer/clauses.h"
 #include "optimizer/optimizer.h"
 #include "optimizer/paths.h"
 #include "optimizer/restrictinfo.h"
-#include "utils/fmgroids.h"
+#include "parser/parsetree.h"
 #include "utils/lsyscache.h"
 #include "utils/typcache.h"
 
@@ -28,7 +34,43 @@ typedef struct Comparison
 } Comparison;
 
 static bool
-read_comparison(const RestrictInfo *clause, Comparison *comparison)
+holds_its_rows(Oid table_id)
+{
+	Relation table = table_open(table_id, NoLock);
+	bool holds = bf_rows_elsewhere(table) == NULL;
+
+	table_close(table, NoLock);
+	return holds;
+}
+
+List *
+bf_usable_filters(PlannerInfo *root, RelOptInfo *table)
+{
+	const RangeTblEntry *entry;
+	List *filters = NIL;
+	ListCell *cell;
+
+	foreach(cell, table->indexlist)
+	{
+		IndexOptInfo *index = lfirst(cell);
+
+		if (index->amcostestimate == bf_index_cost && !index->hypothetical &&
+			(index->indpred == NIL || index->predOK))
+			filters = lappend(filters, index);
+	}
+	if (filters == NIL || IS_DUMMY_REL(table))
+		return NIL;
+
+	/* A parent's own rows come up again as one of its children. */
+	entry = planner_rt_fetch(table->relid, root);
+	if (entry->inh || entry->tablesample != NULL || !holds_its_rows(entry->relid))
+		return NIL;
+	return filters;
+}
+
+static bool
+read_comparison(const RestrictInfo *clause, const RelOptInfo *table,
+				Comparison *comparison)
 {
 	if (clause->pseudoconstant)
 		return false;
@@ -36,7 +78,7 @@ read_comparison(const RestrictInfo *clause, Comparison *comparison)
 		list_length(((OpExpr *) clause->clause)->args) == 2)
 	{
 		const OpExpr *call = (OpExpr *) clause->clause;
-		bool reversed = !contain_var_clause(linitial(call->args));
+		bool reversed = !bms_overlap(clause->left_relids, table->relids);
 
 		*comparison =
 			(Comparison){call->opno, call->inputcollid, list_nth(call->args, reversed),
@@ -79,143 +121,140 @@ is_hashed_equality(const Comparison *comparison, Oid column_type)
 		   BTEqualStrategyNumber;
 }
 
-/*
- * Whether a parameter is a value from an outer query's row.  Any other run-time
- * parameter stands for a subquery, which would run when the gate reads it, and might
- * fail.
- */
 static bool
-is_outer_value(const PlannerInfo *root, const Param *parameter)
+is_known_before_scan(BfClauseSearch *search, Node *key, RestrictInfo *clause)
 {
-	ListCell *cell;
-
-	for (root = root->parent_root; root != NULL; root = root->parent_root)
-		foreach(cell, root->plan_params)
-			if (lfirst_node(PlannerParamItem, cell)->paramId == parameter->paramid)
-				return true;
+	if (IsA(key, Const))
+		return true;
+	if (bms_overlap(pull_varnos(search->root, key), search->table->relids) ||
+		contain_volatile_functions(key) || contain_subplans(key))
+		return false;
+	if (bf_gate_may_work_out(search->root, key) ||
+		is_redundant_with_indexclauses(clause, search->index_clauses))
+		return true;
+	search->refused_a_key = true;
 	return false;
 }
 
-/* A leakproof function raises no error that depends on its arguments.  Nor do these. */
-static bool
-cannot_fail(Oid function, Oid collation)
-{
-	switch (function)
-	{
-		case F_LOWER_TEXT:
-		case F_UPPER_TEXT:
-			return OidIsValid(collation);
-		case F_BTRIM_TEXT:
-		case F_TEXT_BPCHAR:
-		case F_TEXTCAT:
-			return true;
-		default:
-			return get_func_leakproof(function);
-	}
-}
-
-static bool
-has_parameter(Node *node, void *context)
-{
-	return node != NULL &&
-		   (IsA(node, Param) || expression_tree_walker(node, has_parameter, context));
-}
-
-static bool
-is_safe_node(Node *node, const PlannerInfo *root)
-{
-	switch (nodeTag(node))
-	{
-		case T_Param:
-			return ((Param *) node)->paramkind == PARAM_EXTERN ||
-				   is_outer_value(root, (Param *) node);
-		case T_FuncExpr:
-			return cannot_fail(((FuncExpr *) node)->funcid,
-							   ((FuncExpr *) node)->inputcollid);
-		case T_OpExpr:
-			return cannot_fail(get_opcode(((OpExpr *) node)->opno),
-							   ((OpExpr *) node)->inputcollid);
-		case T_ArrayExpr:
-			return !((ArrayExpr *) node)->multidims;
-		case T_List:
-		case T_Const:
-		case T_RelabelType:
-		case T_CoalesceExpr:
-		case T_ArrayCoerceExpr:
-		case T_CaseTestExpr:
-			return true;
-		default:
-			return false;
-	}
-}
-
-static bool
-has_unsafe_node(Node *node, void *root)
-{
-	return node != NULL && (!is_safe_node(node, root) ||
-							expression_tree_walker(node, has_unsafe_node, root));
-}
-
-static bool
-has_unsafe_parameter(Node *node, void *root)
-{
-	return has_parameter(node, NULL) &&
-		   (!is_safe_node(node, root) ||
-			expression_tree_walker(node, has_unsafe_parameter, root));
-}
-
-/*
- * The gate evaluates the key even if no row would have reached the clause, so
- * evaluating it must raise no error.  Whatever depends on a parameter must be safe, as
- * the value can change.  The rest need only be safe after the planner has simplified it
- * for its estimate, since what the planner ran did not fail.  We simplify the key as a
- * whole, as the planner does: a part on its own might fail, such as a COALESCE's unused
- * argument.
- */
-static bool
-may_fail(Node *key, PlannerInfo *root)
-{
-	return has_unsafe_parameter(key, root) ||
-		   has_unsafe_node(estimate_expression_value(root, key), root);
-}
-
-Expr *
-bf_key_in_clause(PlannerInfo *root, IndexOptInfo *index, int column,
-				 RestrictInfo *clause)
+/* What the clause says that the column equals, or NULL. */
+static Node *
+key_in_clause(BfClauseSearch *search, IndexOptInfo *index, int column,
+			  RestrictInfo *clause)
 {
 	Node *indexed =
 		(Node *) list_nth_node(TargetEntry, index->indextlist, column)->expr;
 	Comparison comparison;
 
 	/* Under row security, the same clauses are open to the gate as to a btree. */
-	if (read_comparison(clause, &comparison) &&
+	if (read_comparison(clause, search->table, &comparison) &&
 		match_index_to_operand(comparison.column, column, index) &&
-		restriction_is_securely_promotable(clause, index->rel) &&
+		restriction_is_securely_promotable(clause, search->table) &&
 		is_hashed_equality(&comparison, exprType(indexed)) &&
-		is_pseudo_constant_clause(comparison.key) && !may_fail(comparison.key, root))
-		return copyObject((Expr *) comparison.key);
+		is_known_before_scan(search, comparison.key, clause))
+		return comparison.key;
 	return NULL;
 }
 
-bool
-bf_other_index_serves(RelOptInfo *table, RestrictInfo *clause)
+/* A single key is preferred to an array of keys. */
+static Node *
+key_in_clauses(BfClauseSearch *search, IndexOptInfo *index, int column, List *clauses)
 {
-	Comparison comparison;
+	Node *array = NULL;
 	ListCell *cell;
 
-	if (!read_comparison(clause, &comparison))
-		return false;
-	foreach(cell, table->indexlist)
+	foreach(cell, clauses)
 	{
-		IndexOptInfo *index = lfirst(cell);
+		RestrictInfo *clause = lfirst(cell);
+		Node *key = key_in_clause(search, index, column, clause);
 
-		if ((index->amhasgettuple || index->amhasgetbitmap) &&
-			(index->indpred == NIL || index->predOK) &&
-			match_index_to_operand(comparison.column, 0, index) &&
-			op_in_opfamily(comparison.opno, index->opfamily[0]) &&
-			(!OidIsValid(index->indexcollations[0]) ||
-			 index->indexcollations[0] == comparison.collation))
-			return true;
+		if (key != NULL && !IsA(clause->clause, ScalarArrayOpExpr))
+			return key;
+		if (array == NULL)
+			array = key;
 	}
-	return false;
+	return array;
+}
+
+/* The clauses must give at least one key.  Those around them may give the others. */
+static List *
+find_lookup(BfClauseSearch *search, IndexOptInfo *index, List *clauses, List *around)
+{
+	List *keys = NIL;
+	bool uses_clauses = false;
+
+	for (int column = 0; column < index->nkeycolumns; column++)
+	{
+		Node *key = key_in_clauses(search, index, column, clauses);
+
+		uses_clauses |= key != NULL;
+		if (key == NULL && index->nkeycolumns > 1)
+			key = key_in_clauses(search, index, column, around);
+		if (key == NULL)
+			return NIL;
+		keys = lappend(keys, key);
+	}
+	if (!uses_clauses)
+		return NIL;
+	return lcons(makeConst(REGCLASSOID, -1, InvalidOid, sizeof(Oid),
+						   ObjectIdGetDatum(index->indexoid), false, true),
+				 keys);
+}
+
+static List *find_terms(BfClauseSearch *search, List *clauses, List *around);
+
+/* A term with the look-ups of each arm of an OR, or NIL if one of them has none. */
+static List *
+term_for_alternatives(BfClauseSearch *search, List *arms, List *around)
+{
+	List *term = NIL;
+	ListCell *cell;
+
+	check_stack_depth();
+	if (list_length(arms) > search->most_lookups)
+		return NIL;
+	foreach(cell, arms)
+	{
+		List *terms = find_terms(search, make_ands_implicit(lfirst(cell)), around);
+
+		CHECK_FOR_INTERRUPTS();
+		if (terms == NIL)
+			return NIL;
+		term = list_concat(term, linitial(terms));
+	}
+	return term;
+}
+
+static List *
+find_terms(BfClauseSearch *search, List *clauses, List *around)
+{
+	List *terms = NIL;
+	ListCell *cell;
+
+	foreach(cell, search->filters)
+	{
+		List *lookup = find_lookup(search, lfirst(cell), clauses, around);
+
+		if (lookup != NIL)
+			terms = lappend(terms, list_make1(lookup));
+	}
+	foreach(cell, clauses)
+	{
+		RestrictInfo *clause = lfirst(cell);
+		List *term;
+
+		if (!restriction_is_or_clause(clause) || clause->pseudoconstant ||
+			!restriction_is_securely_promotable(clause, search->table))
+			continue;
+		term = term_for_alternatives(search, ((BoolExpr *) clause->orclause)->args,
+									 list_concat_copy(clauses, around));
+		if (term != NIL)
+			terms = lappend(terms, term);
+	}
+	return terms;
+}
+
+List *
+bf_find_question(BfClauseSearch *search, List *clauses)
+{
+	return find_terms(search, clauses, NIL);
 }

@@ -1,218 +1,169 @@
 /*
  * path.c
- *		Putting a gate before the scan of a table that has a bloomfilter index.
- *
- * The planner opens a table's indexes before it looks for paths.  That loads this
- * library, so the hook is in time for a connection's first query.
+ *		A gate as the planner sees it: a path above the path of a scan.
  */
 #include "postgres.h"
 
-#include "index/elsewhere.h"
-#include "index/filter/index.h"
+#include "pg/compat.h"
 #include "plan/gate/gate.h"
+#include "plan/gate/key_safety.h"
+#include "plan/gate/path.h"
+#include "plan/gate/question.h"
+#include "plan/harmless.h"
 
-#include "access/table.h"
-#include "catalog/pg_proc.h"
-#include "optimizer/optimizer.h"
-#include "optimizer/pathnode.h"
-#include "optimizer/paths.h"
-#include "optimizer/restrictinfo.h"
-#include "utils/acl.h"
-#include "utils/guc.h"
-#include "utils/lsyscache.h"
-
-static set_rel_pathlist_hook_type previous_hook;
-
-/* The clauses that give a key for each of an index's columns, and those keys. */
-typedef struct Match
-{
-	List *clauses;
-	List *keys;
-	bool has_array;
-} Match;
+#include "executor/executor.h"
+#include "nodes/nodeFuncs.h"
+#include "optimizer/appendinfo.h"
+#include "optimizer/clauses.h"
 
 /*
- * Adds the first clause that gives the column a key, or an array of keys.  Returns
- * false if there is none, or if another index can search by it and so needs no gate.
- * Only one column may have an array, since several could make for very many keys.
+ * Beside a scan that costs more probes than this, a gate that never closes is no
+ * burden.
  */
-static bool
-match_column(Match *match, PlannerInfo *root, IndexOptInfo *index, int column,
-			 bool array)
+#define NEGLIGIBLE_FROM 1000
+
+CustomPath *
+bf_path_above(Path *child, const CustomPathMethods *methods)
 {
+	CustomPath *path = makeNode(CustomPath);
+
+	path->path = *child;
+	path->path.type = T_CustomPath;
+	path->path.pathtype = T_CustomScan;
+	path->path.parallel_aware = false;
+	path->custom_paths = list_make1(child);
+	path->methods = methods;
+	return path;
+}
+
+CustomScan *
+bf_plan_above(Plan *child, List *columns, const CustomScanMethods *methods)
+{
+	CustomScan *plan = makeNode(CustomScan);
+
+	plan->scan.plan.targetlist = columns;
+	plan->scan.plan.lefttree = child;
+	plan->custom_scan_tlist = copyObject(child->targetlist);
+	plan->methods = methods;
+	return plan;
+}
+
+/* The scan below tests all the conditions. */
+static Plan *
+create_plan(PlannerInfo *root, RelOptInfo *table, CustomPath *path, List *columns,
+			List *conditions, List *children)
+{
+	CustomScan *plan = bf_plan_above(linitial(children), columns, &bf_gate_methods);
+
+	plan->flags = path->flags;
+	if (ExecSupportsBackwardScan(linitial(children)))
+		plan->flags |= CUSTOMPATH_SUPPORT_BACKWARD_SCAN;
+	plan->custom_exprs = linitial(path->custom_private);
+	plan->custom_private = lsecond(path->custom_private);
+	return &plan->scan.plan;
+}
+
+/* In a join of partitions, the keys come from the outer partition. */
+static List *
+reparameterize(PlannerInfo *root, List *private, RelOptInfo *outer)
+{
+	return list_make2(bf_adjust_for_child(root, linitial(private), outer),
+					  lsecond(private));
+}
+
+static const CustomPathMethods path_methods = {.CustomName = "Bloom Gate",
+											   .PlanCustomPath = create_plan,
+											   .ReparameterizeCustomPathByChild =
+												   reparameterize};
+
+bool
+bf_is_gate_path(const Path *path)
+{
+	return IsA(path, CustomPath) &&
+		   ((const CustomPath *) path)->methods == &path_methods;
+}
+
+static List *
+affordable_terms(List *question, int most_probes)
+{
+	List *terms = NIL;
 	ListCell *cell;
 
-	if (array && match->has_array)
+	foreach(cell, question)
+		if (bf_count_term_probes(lfirst(cell), 1) <= most_probes)
+			terms = lappend(terms, lfirst(cell));
+	return terms;
+}
+
+/*
+ * A join's keys take a scan of its other side, and a subquery's result takes the
+ * subquery.
+ */
+static bool
+has_risky_key(Node *node, PlannerInfo *root)
+{
+	if (node == NULL)
 		return false;
-	foreach(cell, index->rel->baserestrictinfo)
-	{
-		RestrictInfo *clause = lfirst(cell);
-		Expr *key;
-
-		if (IsA(clause->clause, ScalarArrayOpExpr) == array &&
-			(key = bf_key_in_clause(root, index, column, clause)) != NULL)
-		{
-			match->clauses = lappend(match->clauses, clause);
-			match->keys = lappend(match->keys, key);
-			match->has_array |= array;
-			return !bf_other_index_serves(index->rel, clause);
-		}
-	}
-	return false;
+	if (IsA(node, List))
+		return expression_tree_walker(node, has_risky_key, root);
+	if (bf_is_stand_in(node))
+		return true;
+	return !bf_is_harmless(node) &&
+		   !(bf_has_outer_value(node, root) && bf_is_harmless_but_for_parameters(node));
 }
 
-/* For each column, a single key is preferred to an array of keys. */
-static bool
-match_index(Match *match, PlannerInfo *root, IndexOptInfo *index)
+static BfGateSettings
+choose_settings(PlannerInfo *root, const Path *scan, List *question, int join_keys_slot)
 {
-	if (index->amcostestimate != bf_index_cost || index->hypothetical ||
-		(index->indpred != NIL && !index->predOK))
-		return false;
-	for (int column = 0; column < index->nkeycolumns; column++)
-		if (!match_column(match, root, index, column, false) &&
-			(list_length(match->keys) > column ||
-			 !match_column(match, root, index, column, true)))
-			return false;
-	Assert(list_length(match->keys) == index->nkeycolumns);
-	return true;
-}
+	bool is_index_scan = IsA(scan, IndexPath) || IsA(scan, BitmapHeapPath);
+	bool is_risky = has_risky_key((Node *) question, root);
+	bool may_drift = contain_mutable_functions((Node *) question);
 
-/* The executor checks the right to call a function, whoever put it in the plan. */
-static Oid
-gate_function(const IndexOptInfo *index)
-{
-	Oid function = get_opfamily_proc(index->opfamily[0], index->opcintype[0],
-									 index->opcintype[0], BF_GATE_PROCEDURE);
-
-	if (OidIsValid(function) &&
-		bf_function_aclcheck(function, ACL_ID_PUBLIC, ACL_EXECUTE) == ACLCHECK_OK)
-		return function;
-	return InvalidOid;
-}
-
-static bool
-holds_its_rows(Oid table_id)
-{
-	Relation table = table_open(table_id, NoLock);
-	bool holds = bf_rows_elsewhere(table) == NULL;
-
-	table_close(table, NoLock);
-	return holds;
+	return (BfGateSettings){
+		.most_probes = bf_probes_worth(scan->total_cost),
+		.join_keys_slot = join_keys_slot,
+		.may_turn_off = scan->total_cost < NEGLIGIBLE_FROM * BF_PROBE_COST,
+		.can_ask_early =
+			!is_risky && !may_drift && !bf_has_outer_value((Node *) question, root) &&
+			bf_count_question_probes(question, BF_FEW_PROBES + 1) <= BF_FEW_PROBES,
+		.keys_may_drift = may_drift,
+		.spares_empty = is_risky && !is_index_scan};
 }
 
 /*
- * A pseudoconstant clause becomes a One-Time Filter above whichever scan is chosen.
- * The lists of clauses may be shared, so each is copied.
+ * A gate that would cost more than it saves turns itself off, so it is charged no more
+ * than its scan.  Where it is expected to open, the planner then chooses as it would
+ * have.
  */
-static void
-add_gate(PlannerInfo *root, RelOptInfo *table, Expr *call)
+static Cost
+expected_cost(Cost scan, Cost asking, double chance)
 {
-	RestrictInfo *gate = make_simple_restrictinfo(root, call);
-	ListCell *cell;
-
-	gate->pseudoconstant = true;
-	gate->security_level = root->qual_security_level;
-	root->hasPseudoConstantQuals = true;
-	table->baserestrictinfo = lappend(list_copy(table->baserestrictinfo), gate);
-	foreach(cell, table->indexlist)
-	{
-		IndexOptInfo *index = lfirst(cell);
-
-		index->indrestrictinfo = lappend(list_copy(index->indrestrictinfo), gate);
-	}
+	return Min(asking + chance * scan, scan);
 }
 
-/* How many tables share the rows of the one that the query names. */
-static double
-count_siblings(PlannerInfo *root, const RelOptInfo *table)
+Path *
+bf_gate_path(PlannerInfo *root, Path *scan, const BfGateRequest *request)
 {
-	double count = 1;
+	List *question =
+		affordable_terms(request->question, bf_probes_worth(scan->total_cost));
+	double chance = list_length(question) == list_length(request->question)
+						? request->chance.to_open
+						: 1;
+	Cost asking = bf_count_question_probes(question, 1) * BF_PROBE_COST;
+	CustomPath *gate;
 
-	while (table->reloptkind == RELOPT_OTHER_MEMBER_REL)
-	{
-		table = find_base_rel(root,
-							  (int) root->append_rel_array[table->relid]->parent_relid);
-		count *= Max(bms_num_members(table->live_parts), 1);
-	}
-	return count;
-}
-
-static void
-scale_costs(List *paths, double share)
-{
-	ListCell *cell;
-
-	foreach(cell, paths)
-	{
-		Path *path = lfirst(cell);
-
-		path->startup_cost *= share;
-		path->total_cost *= share;
-	}
-}
-
-/*
- * The planner expects a key in every partition, and would start workers and compile
- * code for scans that hardly ever run.  We assume instead that the rows which it
- * expects in one partition are all that there are, and that each is in a different
- * partition.  That gives the share of the scans that will run.
- */
-static void
-expect_skips(PlannerInfo *root, RelOptInfo *table, const Match *match)
-{
-	double rows = table->tuples *
-				  clauselist_selectivity(root, match->clauses, 0, JOIN_INNER, NULL);
-	double share = clamp_row_est(rows) / count_siblings(root, table);
-
-	if (share < 1)
-	{
-		scale_costs(table->pathlist, share);
-		scale_costs(table->partial_pathlist, share);
-	}
-}
-
-static void
-gate_table(PlannerInfo *root, RelOptInfo *table, const RangeTblEntry *entry)
-{
-	bool gated = false;
-	ListCell *cell;
-
-	foreach(cell, table->indexlist)
-	{
-		IndexOptInfo *index = lfirst(cell);
-		Match match = {0};
-		Oid function;
-
-		if (!match_index(&match, root, index) ||
-			!OidIsValid(function = gate_function(index)) ||
-			!holds_its_rows(entry->relid))
-			continue;
-		if (!gated)
-			expect_skips(root, table, &match);
-		add_gate(root, table, bf_make_gate(function, index->indexoid, match.keys));
-		gated = true;
-	}
-}
-
-static void
-consider_table(PlannerInfo *root, RelOptInfo *table, Index number, RangeTblEntry *entry)
-{
-	if (previous_hook != NULL)
-		previous_hook(root, table, number, entry);
-
-	/* A parent's own rows come up again as one of its children. */
-	if (bf_enable_skipping && table->indexlist != NIL && !entry->inh &&
-		entry->tablesample == NULL && !IS_DUMMY_REL(table))
-		gate_table(root, table, entry);
-}
-
-void
-bf_install_gate(void)
-{
-	DefineCustomBoolVariable(
-		"bloomfilter.enable_skipping",
-		"Lets queries skip tables whose bloomfilter index lacks the key.", NULL,
-		&bf_enable_skipping, true, PGC_USERSET, GUC_EXPLAIN, NULL, NULL, NULL);
-	previous_hook = set_rel_pathlist_hook;
-	set_rel_pathlist_hook = consider_table;
+	/* A TID scan reads no more than the gate would. */
+	if (question == NIL || scan->pathtype == T_TidScan)
+		return scan;
+	gate = bf_path_above(scan, &path_methods);
+	gate->flags = CUSTOMPATH_SUPPORT_PROJECTION |
+				  (ExecSupportsMarkRestore(scan) ? CUSTOMPATH_SUPPORT_MARK_RESTORE : 0);
+	gate->custom_private =
+		list_make2(question, bf_pack_gate_settings(choose_settings(
+								 root, scan, question, request->join_keys_slot)));
+	gate->path.startup_cost = expected_cost(scan->startup_cost, asking, chance);
+	gate->path.total_cost = expected_cost(scan->total_cost, asking, chance);
+	if (request->scales_rows)
+		gate->path.rows *= chance;
+	return &gate->path;
 }

@@ -6,6 +6,7 @@
 
 #include "pg/compat.h"
 #include "plan/batch/scan.h"
+#include "plan/gate/gate.h"
 #include "plan/harmless.h"
 #include "plan/join/place.h"
 #include "plan/join/relay.h"
@@ -146,6 +147,10 @@ go_below(Plan *plan, List *keys, BfRoute route)
 		case T_Result:
 			return plan->lefttree != NULL ? bf_find_places(&plan->lefttree, keys, route)
 										  : nowhere;
+		case T_CustomScan:
+			return bf_is_custom_node(plan, &bf_gate_methods)
+					   ? bf_find_places(&plan->lefttree, keys, route)
+					   : nowhere;
 		case T_Hash:
 		case T_Sort:
 		case T_Material:

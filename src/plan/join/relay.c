@@ -64,16 +64,3 @@ bf_begin_relay(CustomScanState *node, EState *estate, int flags)
 	state->resultopsset = true;
 	bf_take_rows_directly(node);
 }
-
-void
-bf_restart_relay(CustomScanState *node)
-{
-	if (outerPlanState(node)->chgParam == NULL)
-		ExecReScan(outerPlanState(node));
-}
-
-void
-bf_end_relay(CustomScanState *node)
-{
-	ExecEndNode(outerPlanState(node));
-}

@@ -34,10 +34,8 @@ bf_is_relay(const Plan *plan)
 extern CustomScan *bf_insert_relay(Plan **link, const CustomScanMethods *methods,
 								   int node_id);
 
-/* relay.c: what the three nodes' callbacks share. */
+/* relay.c: how each of the three nodes begins. */
 extern void bf_begin_relay(CustomScanState *node, EState *estate, int flags);
-extern void bf_restart_relay(CustomScanState *node);
-extern void bf_end_relay(CustomScanState *node);
 
 /* build.c: the custom_private of a build. */
 extern List *bf_pack_build(int filter_number, int expected_keys, bool is_kept,

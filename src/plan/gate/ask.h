@@ -1,0 +1,30 @@
+/*
+ * ask.h
+ *		Putting a gate's question to the filters.  Whenever in doubt, the answer is
+ *maybe.
+ *
+ * It answers for one table, whose rights the query has checked.
+ */
+#ifndef BF_GATE_ASK_H
+#define BF_GATE_ASK_H
+
+#include "plan/gate/join_keys.h"
+
+#include "nodes/execnodes.h"
+
+typedef struct BfAsker BfAsker;
+
+/*
+ * Call it once the snapshot has been taken.  It lives in the current memory
+ * context.  With no `context` all keys must be constants, and nothing is counted.
+ */
+extern BfAsker *bf_begin_asking(List *question, ExprContext *context);
+extern void bf_end_asking(BfAsker *asker);
+
+/*
+ * False if no row can match.  `join_keys` may be NULL if there are none to be had.  It
+ * leaves garbage in the current memory context.
+ */
+extern bool bf_ask(BfAsker *asker, int most_probes, const BfJoinValues *join_keys);
+
+#endif

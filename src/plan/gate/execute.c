@@ -1,0 +1,302 @@
+/*
+ * execute.c
+ *		The gate as a plan node: when it asks, and how it hands on its scan's rows.
+ */
+#include "postgres.h"
+
+#include "plan/gate/ask.h"
+#include "plan/gate/explain.h"
+#include "plan/gate/gate.h"
+#include "plan/gate/question.h"
+#include "plan/meter.h"
+#include "plan/node.h"
+
+#include "access/parallel.h"
+#include "access/relscan.h"
+#include "executor/executor.h"
+#include "miscadmin.h"
+#include "optimizer/clauses.h"
+#include "storage/bufmgr.h"
+#include "utils/rel.h"
+
+/* Asking costs about this share of a look-up in a btree that is in memory. */
+#define LEAST_CLOSED_SHARE 0.2
+
+/* To the meter a question is this many rows, so that it judges after a few hundred. */
+#define ROWS_PER_QUESTION 16
+
+bool bf_enable_skipping = true;
+
+typedef enum Position
+{
+	NOT_ASKED,
+	OPEN,
+	CLOSED
+} Position;
+
+typedef struct Gate
+{
+	CustomScanState base;
+	BfGateSettings settings;
+	Position position;
+	bool stays_open;
+	BfAsker *asker;        /* NULL until the first question */
+	Bitmapset *parameters; /* on which the keys depend; found at the first rescan */
+	bool knows_parameters;
+	BfMeter meter;
+	ScanState *scan; /* NULL if the rows come through a Gather */
+	bool scan_is_stale;
+} Gate;
+
+static List *
+question_of(const Gate *gate)
+{
+	return ((const CustomScan *) gate->base.ss.ps.plan)->custom_exprs;
+}
+
+static Relation
+table_of(const Gate *gate)
+{
+	const PlanState *state = &gate->base.ss.ps;
+
+	return bf_range_table_relation(
+		state->state,
+		bms_singleton_member(((CustomScan *) state->plan)->custom_relids));
+}
+
+static pg_noinline void
+prepare_to_ask(Gate *gate)
+{
+	PlanState *state = &gate->base.ss.ps;
+	MemoryContext caller = MemoryContextSwitchTo(state->state->es_query_cxt);
+
+	if (gate->settings.spares_empty && RelationGetNumberOfBlocks(table_of(gate)) == 0)
+		gate->stays_open = true;
+	else
+		gate->asker = bf_begin_asking(question_of(gate), state->ps_ExprContext);
+	MemoryContextSwitchTo(caller);
+}
+
+static bool
+ask(Gate *gate)
+{
+	PlanState *state = &gate->base.ss.ps;
+	int slot = gate->settings.join_keys_slot;
+	const BfJoinValues *join_keys =
+		slot >= 0 ? bf_get_join_keys(state->state, slot) : NULL;
+	MemoryContext caller =
+		MemoryContextSwitchTo(state->ps_ExprContext->ecxt_per_tuple_memory);
+	bool may_match = bf_ask(gate->asker, gate->settings.most_probes, join_keys);
+
+	MemoryContextSwitchTo(caller);
+	return may_match;
+}
+
+static Position
+decide(Gate *gate)
+{
+	bool may_match;
+
+	if (gate->asker == NULL && !gate->stays_open)
+		prepare_to_ask(gate);
+	if (gate->stays_open)
+		return OPEN;
+	if (!bf_meter_is_on(&gate->meter, ROWS_PER_QUESTION))
+	{
+		bf_count_unasked(&gate->base.ss.ps);
+		return OPEN;
+	}
+	may_match = ask(gate);
+	bf_count_question(&gate->base.ss.ps, may_match);
+	if (gate->settings.may_turn_off)
+		bf_count_probes(&gate->meter, ROWS_PER_QUESTION,
+						may_match ? 0 : ROWS_PER_QUESTION, LEAST_CLOSED_SHARE);
+	return may_match ? OPEN : CLOSED;
+}
+
+/*
+ * Setting up a scan costs more than asking, so a gate that is closed for good does
+ * without.  But EXPLAIN shows every node, and workers need the same ones as their
+ * leader.
+ */
+static bool
+can_spare_setup(const Gate *gate, const EState *estate, int flags)
+{
+	bool may_be_in_workers =
+		gate->base.ss.ps.plan->parallel_safe &&
+		(estate->es_plannedstmt->parallelModeNeeded || IsParallelWorker());
+
+	return gate->settings.can_ask_early && !may_be_in_workers &&
+		   estate->es_instrument == 0 && (flags & EXEC_FLAG_EXPLAIN_ONLY) == 0;
+}
+
+static void
+begin_scan(Gate *gate, EState *estate, int flags)
+{
+	PlanState *state = &gate->base.ss.ps;
+	PlanState *child = ExecInitNode(outerPlan(state->plan), estate, flags);
+
+	outerPlanState(state) = child;
+	if (state->ps_ProjInfo == NULL)
+	{
+		state->resultops = ExecGetResultSlotOps(child, &state->resultopsfixed);
+		state->resultopsset = true;
+	}
+	while (IsA(child, ResultState))
+		child = outerPlanState(child);
+	if (!IsA(child, GatherState))
+		gate->scan = (ScanState *) child;
+}
+
+/* A recheck of an updated row is given its row, which no filter has a say in. */
+static void
+begin(CustomScanState *node, EState *estate, int flags)
+{
+	Gate *gate = (Gate *) node;
+
+	gate->settings =
+		bf_unpack_gate_settings(((CustomScan *) node->ss.ps.plan)->custom_private);
+	gate->stays_open = !bf_enable_skipping || estate->es_epq_active != NULL ||
+					   estate->es_snapshot == NULL ||
+					   estate->es_snapshot->snapshot_type != SNAPSHOT_MVCC;
+	if (gate->settings.join_keys_slot >= 0 && !gate->stays_open)
+		bf_want_join_keys(estate, gate->settings.join_keys_slot);
+
+	if (can_spare_setup(gate, estate, flags))
+		gate->position = decide(gate);
+	if (gate->position != CLOSED)
+		begin_scan(gate, estate, flags);
+
+	/* WHERE CURRENT OF takes this node for the scan of the table. */
+	if (gate->scan != NULL || gate->position == CLOSED)
+		node->ss.ss_currentRelation = table_of(gate);
+	bf_take_rows_directly(node);
+}
+
+/* WHERE CURRENT OF looks no deeper than our slot, and reads only where its row is. */
+static inline void
+note_current_row(Gate *gate)
+{
+	TupleTableSlot *slot = gate->base.ss.ss_ScanTupleSlot;
+
+	if (gate->scan == NULL)
+		return;
+	slot->tts_flags &= ~TTS_FLAG_EMPTY;
+	slot->tts_tableOid = RelationGetRelid(gate->base.ss.ss_currentRelation);
+	slot->tts_tid = IsA(gate->scan, IndexOnlyScanState)
+						? ((IndexOnlyScanState *) gate->scan)->ioss_ScanDesc->xs_heaptid
+						: gate->scan->ss_ScanTupleSlot->tts_tid;
+}
+
+static inline void
+note_no_row(Gate *gate)
+{
+	gate->base.ss.ss_ScanTupleSlot->tts_flags |= TTS_FLAG_EMPTY;
+}
+
+static TupleTableSlot *
+execute(CustomScanState *node)
+{
+	Gate *gate = (Gate *) node;
+	PlanState *state = &node->ss.ps;
+	TupleTableSlot *row;
+
+	if (gate->position == NOT_ASKED)
+		gate->position = decide(gate);
+	if (gate->position == CLOSED)
+	{
+		CHECK_FOR_INTERRUPTS();
+		return NULL;
+	}
+	if (gate->scan_is_stale)
+		bf_restart_relay(node);
+	gate->scan_is_stale = false;
+
+	row = ExecProcNode(outerPlanState(state));
+	if (TupIsNull(row))
+	{
+		note_no_row(gate);
+		return NULL;
+	}
+	note_current_row(gate);
+	if (state->ps_ProjInfo == NULL)
+		return row;
+
+	/*
+	 * The projection was prepared for a virtual slot, which has all its values at hand.
+	 */
+	ResetExprContext(state->ps_ExprContext);
+	slot_getallattrs(row);
+	state->ps_ExprContext->ecxt_scantuple = row;
+	return ExecProject(state->ps_ProjInfo);
+}
+
+/* The snapshot stays, so the same keys would get the same answer. */
+static inline bool
+keys_may_have_changed(Gate *gate)
+{
+	if (!gate->knows_parameters)
+	{
+		MemoryContext caller =
+			MemoryContextSwitchTo(gate->base.ss.ps.state->es_query_cxt);
+
+		gate->parameters = pull_paramids((Expr *) question_of(gate));
+		gate->knows_parameters = true;
+		MemoryContextSwitchTo(caller);
+	}
+	return gate->settings.keys_may_drift ||
+		   bms_overlap(gate->parameters, gate->base.ss.ps.chgParam);
+}
+
+static void
+restart(CustomScanState *node)
+{
+	Gate *gate = (Gate *) node;
+
+	note_no_row(gate);
+	if (keys_may_have_changed(gate))
+		gate->position = NOT_ASKED;
+	Assert(outerPlanState(node) != NULL || gate->position == CLOSED);
+	gate->scan_is_stale = true;
+}
+
+static void
+mark_position(CustomScanState *node)
+{
+	ExecMarkPos(outerPlanState(node));
+}
+
+static void
+restore_position(CustomScanState *node)
+{
+	ExecRestrPos(outerPlanState(node));
+}
+
+static void
+end(CustomScanState *node)
+{
+	Gate *gate = (Gate *) node;
+
+	note_no_row(gate);
+	if (gate->asker != NULL)
+		bf_end_asking(gate->asker);
+	bf_end_relay(node);
+}
+
+static Node *
+create_state(CustomScan *plan)
+{
+	static const CustomExecMethods methods = {.CustomName = "Bloom Gate",
+											  .BeginCustomScan = begin,
+											  .ExecCustomScan = execute,
+											  .EndCustomScan = end,
+											  .ReScanCustomScan = restart,
+											  .MarkPosCustomScan = mark_position,
+											  .RestrPosCustomScan = restore_position,
+											  .ExplainCustomScan = bf_explain_gate};
+
+	return bf_new_custom_state(sizeof(Gate), &methods);
+}
+
+const CustomScanMethods bf_gate_methods = {.CustomName = "Bloom Gate",
+										   .CreateCustomScanState = create_state};

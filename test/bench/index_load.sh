@@ -32,6 +32,7 @@ make_users() {
 
 # compare_checks COUNT CLIENTS COPIES [FILTER_TARGET EXACT_TARGET]
 # The best of some rounds for each way to check a name, of which nine in ten are free.
+# The btree is timed alone, with no gate.
 compare_checks() {
 	local way round best=(0 0 0 0) now label="$2 x $3"
 	local queries=(':name::text IS NULL' "EXISTS (SELECT FROM users_$1 WHERE name = :name)"
@@ -39,7 +40,7 @@ compare_checks() {
 
 	for ((round = 0; round < ${ROUNDS:-2}; round++)); do
 		for way in 0 1 2 3; do
-			now=$(rate "$2" "$3" "\\set name $(username "random(1, $1 * 10)")
+			now=$(PGOPTIONS='-c bloomfilter.enable_skipping=off' rate "$2" "$3" "\\set name $(username "random(1, $1 * 10)")
 				SELECT ${queries[way]};")
 			((now < best[way])) || best[way]=$now
 		done

@@ -3,7 +3,8 @@
 \ir ../index.sql
 CREATE INDEX filter_beside_btree ON :btree USING bloomfilter (key);
 CREATE TEMP TABLE inputs AS SELECT size, bench.batch(:n, size, 1) AS batch FROM unnest(ARRAY[:n / 500, :n / 4]) size;
-VACUUM;
+VACUUM :btree;
+SET bloomfilter.enable_skipping = off; -- the btree is timed alone
 
 SELECT concat_ws(E'\n',
     format('%s keys: %s', size, bench.plan(plain)),

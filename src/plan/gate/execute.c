@@ -5,10 +5,10 @@
 #include "postgres.h"
 
 #include "plan/gate/ask.h"
+#include "plan/gate/credit.h"
 #include "plan/gate/explain.h"
 #include "plan/gate/gate.h"
 #include "plan/gate/question.h"
-#include "plan/meter.h"
 #include "plan/node.h"
 
 #include "access/parallel.h"
@@ -17,13 +17,8 @@
 #include "miscadmin.h"
 #include "optimizer/clauses.h"
 #include "storage/bufmgr.h"
+#include "storage/lmgr.h"
 #include "utils/rel.h"
-
-/* Asking costs about this share of a look-up in a btree that is in memory. */
-#define LEAST_CLOSED_SHARE 0.2
-
-/* To the meter a question is this many rows, so that it judges after a few hundred. */
-#define ROWS_PER_QUESTION 16
 
 bool bf_enable_skipping = true;
 
@@ -31,6 +26,7 @@ typedef enum Position
 {
 	NOT_ASKED,
 	OPEN,
+	TURNED_OFF, /* and the scan has given no row yet */
 	CLOSED
 } Position;
 
@@ -38,12 +34,14 @@ typedef struct Gate
 {
 	CustomScanState base;
 	BfGateSettings settings;
+	int flags; /* for setting up the scan */
 	Position position;
 	bool stays_open;
 	BfAsker *asker;        /* NULL until the first question */
 	Bitmapset *parameters; /* on which the keys depend; found at the first rescan */
 	bool knows_parameters;
-	BfMeter meter;
+	int *credit; /* NULL if it never turns off */
+	int own_credit;
 	ScanState *scan; /* NULL if the rows come through a Gather */
 	bool scan_is_stale;
 } Gate;
@@ -54,14 +52,16 @@ question_of(const Gate *gate)
 	return ((const CustomScan *) gate->base.ss.ps.plan)->custom_exprs;
 }
 
+static Index
+table_number(const Gate *gate)
+{
+	return bms_singleton_member(((CustomScan *) gate->base.ss.ps.plan)->custom_relids);
+}
+
 static Relation
 table_of(const Gate *gate)
 {
-	const PlanState *state = &gate->base.ss.ps;
-
-	return bf_range_table_relation(
-		state->state,
-		bms_singleton_member(((CustomScan *) state->plan)->custom_relids));
+	return bf_range_table_relation(gate->base.ss.ps.state, table_number(gate));
 }
 
 static pg_noinline void
@@ -97,51 +97,67 @@ decide(Gate *gate)
 {
 	bool may_match;
 
+	if (gate->credit != NULL && *gate->credit <= 0 && !gate->stays_open)
+	{
+		bf_count_unasked(&gate->base.ss.ps);
+		return TURNED_OFF;
+	}
 	if (gate->asker == NULL && !gate->stays_open)
 		prepare_to_ask(gate);
 	if (gate->stays_open)
 		return OPEN;
-	if (!bf_meter_is_on(&gate->meter, ROWS_PER_QUESTION))
-	{
-		bf_count_unasked(&gate->base.ss.ps);
-		return OPEN;
-	}
 	may_match = ask(gate);
 	bf_count_question(&gate->base.ss.ps, may_match);
-	if (gate->settings.may_turn_off)
-		bf_count_probes(&gate->meter, ROWS_PER_QUESTION,
-						may_match ? 0 : ROWS_PER_QUESTION, LEAST_CLOSED_SHARE);
+	if (gate->credit != NULL)
+		bf_pay_for_question(gate->credit, may_match);
 	return may_match ? OPEN : CLOSED;
 }
 
-/*
- * Setting up a scan costs more than asking, so a gate that is closed for good does
- * without.  But EXPLAIN shows every node, and workers need the same ones as their
- * leader.
- */
-static bool
-can_spare_setup(const Gate *gate, const EState *estate, int flags)
+/* What EXPLAIN ANALYZE shows must not depend on the statements before it. */
+static int *
+choose_credit(Gate *gate, const EState *estate)
 {
-	bool may_be_in_workers =
-		gate->base.ss.ps.plan->parallel_safe &&
-		(estate->es_plannedstmt->parallelModeNeeded || IsParallelWorker());
-
-	return gate->settings.can_ask_early && !may_be_in_workers &&
-		   estate->es_instrument == 0 && (flags & EXEC_FLAG_EXPLAIN_ONLY) == 0;
+	if (!gate->settings.may_turn_off)
+		return NULL;
+	if (estate->es_instrument == 0)
+		return bf_credit_of(bf_lookup_index(linitial(linitial(question_of(gate)))));
+	gate->own_credit = BF_FULL_CREDIT;
+	return &gate->own_credit;
 }
 
-static void
-begin_scan(Gate *gate, EState *estate, int flags)
+static Oid
+index_of(const Plan *scan)
+{
+	if (IsA(scan, IndexScan))
+		return ((const IndexScan *) scan)->indexid;
+	return IsA(scan, IndexOnlyScan) ? ((const IndexOnlyScan *) scan)->indexid : InvalidOid;
+}
+
+/*
+ * Setting up a scan costs more than asking, so that waits until the gate first opens.
+ * But EXPLAIN shows every node, and workers need the same nodes as their leader.
+ */
+static bool
+can_defer_setup(const Plan *gate, const EState *estate, int flags)
+{
+	bool may_be_in_workers =
+		gate->parallel_safe &&
+		(estate->es_plannedstmt->parallelModeNeeded || IsParallelWorker());
+
+	return (IsA(outerPlan(gate), SeqScan) || OidIsValid(index_of(outerPlan(gate)))) &&
+		   !may_be_in_workers && estate->es_instrument == 0 &&
+		   (flags & EXEC_FLAG_EXPLAIN_ONLY) == 0;
+}
+
+static pg_noinline void
+set_up_scan(Gate *gate)
 {
 	PlanState *state = &gate->base.ss.ps;
-	PlanState *child = ExecInitNode(outerPlan(state->plan), estate, flags);
+	MemoryContext caller = MemoryContextSwitchTo(state->state->es_query_cxt);
+	PlanState *child = ExecInitNode(outerPlan(state->plan), state->state, gate->flags);
 
+	MemoryContextSwitchTo(caller);
 	outerPlanState(state) = child;
-	if (state->ps_ProjInfo == NULL)
-	{
-		state->resultops = ExecGetResultSlotOps(child, &state->resultopsfixed);
-		state->resultopsset = true;
-	}
 	while (IsA(child, ResultState))
 		child = outerPlanState(child);
 	if (!IsA(child, GatherState))
@@ -153,22 +169,36 @@ static void
 begin(CustomScanState *node, EState *estate, int flags)
 {
 	Gate *gate = (Gate *) node;
+	PlanState *state = &node->ss.ps;
+	bool defers_setup = can_defer_setup(state->plan, estate, flags);
+	Oid index = index_of(outerPlan(state->plan));
 
-	gate->settings =
-		bf_unpack_gate_settings(((CustomScan *) node->ss.ps.plan)->custom_private);
+	gate->settings = bf_unpack_gate_settings(((CustomScan *) state->plan)->custom_private);
+	gate->flags = flags;
+	gate->credit = choose_credit(gate, estate);
 	gate->stays_open = !bf_enable_skipping || estate->es_epq_active != NULL ||
 					   estate->es_snapshot == NULL ||
 					   estate->es_snapshot->snapshot_type != SNAPSHOT_MVCC;
 	if (gate->settings.join_keys_slot >= 0 && !gate->stays_open)
 		bf_want_join_keys(estate, gate->settings.join_keys_slot);
 
-	if (can_spare_setup(gate, estate, flags))
-		gate->position = decide(gate);
-	if (gate->position != CLOSED)
-		begin_scan(gate, estate, flags);
+	/* Without the lock, a standby could replay a REINDEX that lacks rows which we see. */
+	if (!defers_setup)
+		set_up_scan(gate);
+	else if (OidIsValid(index))
+		LockRelationOid(index, exec_rt_fetch(table_number(gate), estate)->rellockmode);
+
+	if (state->ps_ProjInfo == NULL)
+	{
+		state->resultopsfixed = false;
+		if (!defers_setup)
+			state->resultops =
+				ExecGetResultSlotOps(outerPlanState(state), &state->resultopsfixed);
+		state->resultopsset = true;
+	}
 
 	/* WHERE CURRENT OF takes this node for the scan of the table. */
-	if (gate->scan != NULL || gate->position == CLOSED)
+	if (gate->scan != NULL || defers_setup)
 		node->ss.ss_currentRelation = table_of(gate);
 	bf_take_rows_directly(node);
 }
@@ -208,11 +238,19 @@ execute(CustomScanState *node)
 		CHECK_FOR_INTERRUPTS();
 		return NULL;
 	}
-	if (gate->scan_is_stale)
+	if (unlikely(outerPlanState(state) == NULL))
+		set_up_scan(gate);
+	else if (gate->scan_is_stale)
 		bf_restart_relay(node);
 	gate->scan_is_stale = false;
 
 	row = ExecProcNode(outerPlanState(state));
+	if (gate->position == TURNED_OFF)
+	{
+		if (TupIsNull(row))
+			bf_note_empty_scan(gate->credit);
+		gate->position = OPEN;
+	}
 	if (TupIsNull(row))
 	{
 		note_no_row(gate);
@@ -256,7 +294,6 @@ restart(CustomScanState *node)
 	note_no_row(gate);
 	if (keys_may_have_changed(gate))
 		gate->position = NOT_ASKED;
-	Assert(outerPlanState(node) != NULL || gate->position == CLOSED);
 	gate->scan_is_stale = true;
 }
 

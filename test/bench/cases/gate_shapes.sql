@@ -31,6 +31,7 @@ WHERE relname LIKE 'shape\_%' AND (relkind = 'r' OR relname IN ('shape_days', 's
 CREATE FUNCTION pg_temp.seconds(query text, argument text, skipping text) RETURNS float8 LANGUAGE plpgsql AS $$
 DECLARE
     started timestamptz;
+    elapsed interval;
     runs integer := 0;
 BEGIN
     PERFORM set_config('bloomfilter.enable_skipping', skipping, true);
@@ -45,9 +46,9 @@ BEGIN
         EXECUTE query;
         runs := runs + 1;
     END LOOP;
-    started := clock_timestamp() - (clock_timestamp() - started) / runs * 1000;
+    elapsed := clock_timestamp() - started;
     IF argument IS NOT NULL THEN DEALLOCATE shape; END IF;
-    RETURN extract(epoch FROM clock_timestamp() - started) / 1000;
+    RETURN extract(epoch FROM elapsed) / runs;
 END $$;
 
 CREATE FUNCTION pg_temp.list(first integer, last integer) RETURNS text

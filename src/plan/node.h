@@ -31,6 +31,15 @@ bf_take_rows_directly(CustomScanState *state)
 	state->ss.ps.ExecProcNode = (ExecProcNodeMtd) state->methods->ExecCustomScan;
 }
 
+/* Begins a node that gives some of its outer plan's rows from slots of its own. */
+static inline void
+bf_begin_buffer(CustomScanState *node, EState *estate, int flags)
+{
+	outerPlanState(node) = ExecInitNode(outerPlan(node->ss.ps.plan), estate, flags);
+	node->ss.ps.resultopsfixed = false;
+	node->ss.ps.resultopsset = true;
+}
+
 /* Two callbacks for a node that hands on the rows of its outer plan. */
 static inline void
 bf_restart_relay(CustomScanState *node)

@@ -60,6 +60,8 @@ struct BfAsker
 	int probes_left;
 };
 
+static const bool no_nulls[INDEX_MAX_KEYS];
+
 static Relation
 open_filter(Oid id)
 {
@@ -236,7 +238,6 @@ can_hash(const Lookup *lookup, int column, Datum value)
 static bool
 some_key_matches(const Lookup *lookup, int column, Datum *values)
 {
-	static const bool no_nulls[INDEX_MAX_KEYS];
 	const BfJoinValues *choices = &lookup->keys[column].values;
 	uint64 hash;
 
@@ -317,4 +318,40 @@ bf_ask(BfAsker *asker, int most_probes, const BfJoinValues *join_keys)
 			return false;
 	}
 	return true;
+}
+
+BfHashedKey
+bf_hash_ahead(BfAsker *asker)
+{
+	Lookup *lookup = linitial(linitial(asker->terms));
+	Datum values[INDEX_MAX_KEYS];
+	BfHashedKey key = {0};
+
+	if (unlikely(lookup->filter == NULL))
+		connect_lookup(asker, lookup);
+	if (lookup->hasher == NULL)
+		return key;
+	for (int i = 0; i < lookup->columns; i++)
+	{
+		Assert(!lookup->keys[i].is_array);
+		work_out_key(&lookup->keys[i], asker->context, NULL);
+		values[i] = lookup->keys[i].single;
+		if (lookup->keys[i].values.count == 0 || !can_hash(lookup, i, values[i]))
+			return key;
+	}
+	if (bf_hash_columns(lookup->hasher, values, no_nulls, &key.hash))
+	{
+		key.index = lookup->filter->index;
+		bf_live_prefetch(key.index, key.hash);
+	}
+	return key;
+}
+
+bool
+bf_ask_hashed(BfHashedKey key)
+{
+	bool may_match = bf_live_probe(key.index, key.hash);
+
+	bf_count_answer(key.index, may_match);
+	return may_match;
 }

@@ -27,4 +27,14 @@ extern void bf_end_asking(BfAsker *asker);
  */
 extern bool bf_ask(BfAsker *asker, int most_probes, const BfJoinValues *join_keys);
 
+typedef struct BfHashedKey
+{
+	Relation index; /* NULL if the question has to be asked in the ordinary way */
+	uint64 hash;
+} BfHashedKey;
+
+/* The two halves of asking for just one key.  The first starts to fetch its block. */
+extern BfHashedKey bf_hash_ahead(BfAsker *asker);
+extern bool bf_ask_hashed(BfHashedKey key);
+
 #endif

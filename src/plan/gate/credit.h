@@ -2,9 +2,9 @@
  * credit.h
  *		Turning a gate off while it does not pay, and on again when it would.
  *
- * Each question costs a credit, and each scan that it spares earns some.  A gate with no
- * credit does not ask.  But a scan that finds no row is a sign that it might have closed,
- * and that earns it one more question.
+ * Each question costs a credit, and each scan that it spares earns some.  A gate with
+ * no credit does not ask.  But a scan that finds no row is a sign that it might have
+ * closed, and that earns it one more question.
  */
 #ifndef BF_GATE_CREDIT_H
 #define BF_GATE_CREDIT_H
@@ -20,7 +20,8 @@ extern int *bf_credit_of(Oid index);
 static inline void
 bf_pay_for_question(int *credit, bool may_match)
 {
-	*credit = Min(*credit - 1 + (may_match ? 0 : BF_CREDIT_FOR_CLOSING), BF_FULL_CREDIT);
+	*credit =
+		Min(*credit - 1 + (may_match ? 0 : BF_CREDIT_FOR_CLOSING), BF_FULL_CREDIT);
 }
 
 static inline void

@@ -8,6 +8,7 @@
 #include "plan/gate/credit.h"
 #include "plan/gate/explain.h"
 #include "plan/gate/gate.h"
+#include "plan/gate/lookahead.h"
 #include "plan/gate/question.h"
 #include "plan/node.h"
 
@@ -95,6 +96,7 @@ ask(Gate *gate)
 static Position
 decide(Gate *gate)
 {
+	BfLookahead *ahead = NULL;
 	bool may_match;
 
 	if (gate->credit != NULL && *gate->credit <= 0 && !gate->stays_open)
@@ -106,10 +108,17 @@ decide(Gate *gate)
 		prepare_to_ask(gate);
 	if (gate->stays_open)
 		return OPEN;
-	may_match = ask(gate);
+	if (gate->settings.lookahead_slot >= 0)
+		ahead =
+			bf_find_lookahead(gate->base.ss.ps.state, gate->settings.lookahead_slot);
+	may_match = ahead != NULL && ahead->last_row.index != NULL
+					? bf_ask_hashed(ahead->last_row)
+					: ask(gate);
 	bf_count_question(&gate->base.ss.ps, may_match);
 	if (gate->credit != NULL)
 		bf_pay_for_question(gate->credit, may_match);
+	if (ahead != NULL)
+		ahead->is_wanted = gate->credit == NULL || *gate->credit > 0;
 	return may_match ? OPEN : CLOSED;
 }
 
@@ -130,7 +139,8 @@ index_of(const Plan *scan)
 {
 	if (IsA(scan, IndexScan))
 		return ((const IndexScan *) scan)->indexid;
-	return IsA(scan, IndexOnlyScan) ? ((const IndexOnlyScan *) scan)->indexid : InvalidOid;
+	return IsA(scan, IndexOnlyScan) ? ((const IndexOnlyScan *) scan)->indexid
+									: InvalidOid;
 }
 
 /*
@@ -173,7 +183,8 @@ begin(CustomScanState *node, EState *estate, int flags)
 	bool defers_setup = can_defer_setup(state->plan, estate, flags);
 	Oid index = index_of(outerPlan(state->plan));
 
-	gate->settings = bf_unpack_gate_settings(((CustomScan *) state->plan)->custom_private);
+	gate->settings =
+		bf_unpack_gate_settings(((CustomScan *) state->plan)->custom_private);
 	gate->flags = flags;
 	gate->credit = choose_credit(gate, estate);
 	gate->stays_open = !bf_enable_skipping || estate->es_epq_active != NULL ||
@@ -182,7 +193,9 @@ begin(CustomScanState *node, EState *estate, int flags)
 	if (gate->settings.join_keys_slot >= 0 && !gate->stays_open)
 		bf_want_join_keys(estate, gate->settings.join_keys_slot);
 
-	/* Without the lock, a standby could replay a REINDEX that lacks rows which we see. */
+	/*
+	 * Without the lock, a standby could replay a REINDEX that lacks rows which we see.
+	 */
 	if (!defers_setup)
 		set_up_scan(gate);
 	else if (OidIsValid(index))

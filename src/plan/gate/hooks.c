@@ -10,6 +10,7 @@
 #include "pg/compat.h"
 #include "plan/gate/few_rows.h"
 #include "plan/gate/gate.h"
+#include "plan/gate/lookahead.h"
 #include "plan/gate/table.h"
 
 #include "optimizer/geqo.h"
@@ -60,6 +61,7 @@ bf_install_gate(void)
 		&bf_enable_skipping, true, PGC_USERSET, GUC_EXPLAIN, NULL, NULL, NULL);
 	RegisterCustomScanMethods(&bf_gate_methods);
 	RegisterCustomScanMethods(&bf_join_keys_methods);
+	RegisterCustomScanMethods(&bf_lookahead_methods);
 	previous_table_hook = set_rel_pathlist_hook;
 	set_rel_pathlist_hook = consider_table;
 	previous_join_hook = set_join_pathlist_hook;

@@ -129,9 +129,7 @@ begin(CustomScanState *state, EState *estate, int flags)
 	JoinKeys *node = (JoinKeys *) state;
 	CustomScan *plan = plan_of(node);
 
-	outerPlanState(state) = ExecInitNode(outerPlan(plan), estate, flags);
-	state->ss.ps.resultopsfixed = false;
-	state->ss.ps.resultopsset = true;
+	bf_begin_buffer(state, estate, flags);
 	if (bms_is_empty(plan->scan.plan.allParam) && estate->es_epq_active == NULL)
 	{
 		node->slot = &estate->es_param_exec_vals[linitial_int(plan->custom_private)];

@@ -119,15 +119,13 @@ choose_settings(PlannerInfo *root, const Path *scan, List *question, int join_ke
 	bool is_risky = has_risky_key((Node *) question, root);
 	bool may_drift = contain_mutable_functions((Node *) question);
 
-	return (BfGateSettings){
-		.most_probes = bf_probes_worth(scan->total_cost),
-		.join_keys_slot = join_keys_slot,
-		.may_turn_off = scan->total_cost < NEGLIGIBLE_FROM * BF_PROBE_COST,
-		.can_ask_early =
-			!is_risky && !may_drift && !bf_has_outer_value((Node *) question, root) &&
-			bf_count_question_probes(question, BF_FEW_PROBES + 1) <= BF_FEW_PROBES,
-		.keys_may_drift = may_drift,
-		.spares_empty = is_risky && !is_index_scan};
+	return (BfGateSettings){.most_probes = bf_probes_worth(scan->total_cost),
+							.join_keys_slot = join_keys_slot,
+							.may_turn_off =
+								scan->total_cost < NEGLIGIBLE_FROM * BF_PROBE_COST,
+							.lookahead_slot = -1,
+							.keys_may_drift = may_drift,
+							.spares_empty = is_risky && !is_index_scan};
 }
 
 /*

@@ -34,8 +34,8 @@ typedef struct BfGateSettings
 {
 	int most_probes;     /* a longer question is not worth asking */
 	int join_keys_slot;  /* the parameter that leads to a Bloom Keys node, or -1 */
+	int lookahead_slot;  /* likewise to a Bloom Lookahead node */
 	bool may_turn_off;   /* the scan costs little more than asking */
-	bool can_ask_early;  /* the keys are few, known at the start, and cannot fail */
 	bool keys_may_drift; /* they can change while no parameter does */
 	bool spares_empty;   /* working out a key could fail, so an empty table gets none */
 } BfGateSettings;
@@ -44,7 +44,7 @@ static inline List *
 bf_pack_gate_settings(BfGateSettings settings)
 {
 	return lappend_int(list_make5_int(settings.most_probes, settings.join_keys_slot,
-									  settings.may_turn_off, settings.can_ask_early,
+									  settings.lookahead_slot, settings.may_turn_off,
 									  settings.keys_may_drift),
 					   settings.spares_empty);
 }

@@ -6,6 +6,7 @@
 
 #include "plan/gate/clause.h"
 #include "plan/gate/key_safety.h"
+#include "plan/gate/lookahead.h"
 #include "plan/gate/table.h"
 #include "plan/node.h"
 
@@ -198,7 +199,10 @@ gate_inner_sides(const BfClauseSearch *search, List *joins)
 			inner = &((MemoizePath *) *inner)->subpath;
 		if ((*inner)->parent == search->table && (*inner)->param_info != NULL &&
 			!bf_is_gate_path(*inner))
+		{
 			*inner = gate_by_own_clauses(*search, *inner);
+			bf_consider_lookahead(search->root, lfirst(cell));
+		}
 	}
 }
 

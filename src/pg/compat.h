@@ -95,6 +95,14 @@ extern PGDLLEXPORT void _PG_init(void);
 #define bf_vacuum_delay_point vacuum_delay_point
 #endif
 
+#if PG_VERSION_NUM >= 180000
+#define bf_vacuum_may_truncate(options)                                                \
+	((options) && (options)->vacuum_truncate_set ? (options)->vacuum_truncate          \
+												 : vacuum_truncate)
+#else
+#define bf_vacuum_may_truncate(options) (!(options) || (options)->vacuum_truncate)
+#endif
+
 /*
  * Before 17, a parallel operation cannot start the subtransaction that catches errors.
  */

@@ -102,6 +102,15 @@ bf_prepare_layer(BfMeta *meta, BfIndexLayer layer)
 	int gap_count = find_gaps(meta, gaps, &end);
 	int taken = 0;
 
+	/*
+	 * The first gap that is large enough leaves the most that can be cut off the end.
+	 */
+	for (int i = 0; i < gap_count; i++)
+		if (gaps[i].pages >= left)
+		{
+			gaps[0] = gaps[i];
+			gap_count = 1;
+		}
 	qsort(gaps, gap_count, sizeof(BfExtent), compare_largest_first);
 	for (; taken < Min(gap_count, BF_LAYER_EXTENTS - 1) && left > 0; taken++)
 	{
@@ -115,4 +124,20 @@ bf_prepare_layer(BfMeta *meta, BfIndexLayer layer)
 	layer.id = meta->is_format_1 ? 0 : ++meta->last_layer_id;
 	meta->layers[meta->layer_count] = layer;
 	meta->prepared_pages = 0;
+}
+
+BlockNumber
+bf_end_of_layers(const BfMeta *meta)
+{
+	BlockNumber end = BF_META_PAGE + 1;
+
+	for (int layer = 0; layer < meta->layer_count + (meta->prepared_pages > 0); layer++)
+		for (int i = 0; i < BF_LAYER_EXTENTS; i++)
+		{
+			const BfExtent *extent = &meta->layers[layer].extents[i];
+
+			if (extent->pages > 0)
+				end = Max(end, extent->first + extent->pages);
+		}
+	return end;
 }

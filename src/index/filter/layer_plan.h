@@ -34,4 +34,7 @@ extern BfIndexLayer bf_shape_next_layer(const BfMeta *meta, uint64 capacity);
  */
 extern void bf_prepare_layer(BfMeta *meta, BfIndexLayer layer);
 
+/* The page after the last that a layer has, or that the one being written will have. */
+extern BlockNumber bf_end_of_layers(const BfMeta *meta);
+
 #endif

@@ -15,6 +15,7 @@
 #include "index/filter/generation.h"
 #include "index/filter/index.h"
 #include "index/filter/sample.h"
+#include "index/filter/shrink.h"
 #include "index/filter/table_sample.h"
 #include "index/rebuild.h"
 
@@ -139,6 +140,23 @@ rebuild_if_due(const IndexVacuumInfo *vacuum, const BfMeta *meta, BfStats survey
 	return true;
 }
 
+/*
+ * This follows a rebuild that freed most of the file, so it is paid for by that one's
+ * changes.
+ */
+static void
+give_back_space(const IndexVacuumInfo *vacuum, BfMeta meta, double keys)
+{
+	if (bf_should_move_forward(vacuum->index, &meta))
+	{
+		bf_rebuild_filter(vacuum,
+						  (BfKeyCount){bf_sample_table(vacuum).rows, keys, keys},
+						  meta.target);
+		meta = *bf_read_meta(vacuum->index);
+	}
+	bf_shrink_file(vacuum->index, &meta);
+}
+
 static void
 advise_reindex(Relation index, const char *reason)
 {
@@ -167,7 +185,10 @@ look_after(const IndexVacuumInfo *vacuum)
 		if (bf_is_being_rebuilt(&meta))
 			bf_resume_rebuild(vacuum, bf_sample_table(vacuum).rows);
 		else if (!rebuild_if_due(vacuum, &meta, survey))
+		{
+			give_back_space(vacuum, meta, survey.keys);
 			return;
+		}
 	}
 }
 

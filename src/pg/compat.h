@@ -85,13 +85,11 @@ extern PGDLLEXPORT void _PG_init(void);
 #endif
 
 #if PG_VERSION_NUM >= 180000
-#define bf_range_table_relation(...) ExecGetRangeTableRelation(__VA_ARGS__, false)
 #define bf_vacuum_delay_point() vacuum_delay_point(false)
 #define bf_count_index_search(scan)                                                    \
 	((scan)->instrument ? (scan)->instrument->nsearches++ : 0)
 #else
 #define bf_count_index_search(scan) ((void) 0)
-#define bf_range_table_relation ExecGetRangeTableRelation
 #define bf_vacuum_delay_point vacuum_delay_point
 #endif
 

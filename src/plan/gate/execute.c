@@ -59,10 +59,13 @@ table_number(const Gate *gate)
 	return bms_singleton_member(((CustomScan *) gate->base.ss.ps.plan)->custom_relids);
 }
 
+/* Like the scan that may be spared, this refuses a view that was never populated. */
 static Relation
 table_of(const Gate *gate)
 {
-	return bf_range_table_relation(gate->base.ss.ps.state, table_number(gate));
+	EState *estate = gate->base.ss.ps.state;
+
+	return ExecOpenScanRelation(estate, table_number(gate), estate->es_top_eflags);
 }
 
 static pg_noinline void
@@ -170,7 +173,7 @@ set_up_scan(Gate *gate)
 	outerPlanState(state) = child;
 	while (IsA(child, ResultState))
 		child = outerPlanState(child);
-	if (!IsA(child, GatherState))
+	if (!IsA(child, GatherState) && !IsA(child, GatherMergeState))
 		gate->scan = (ScanState *) child;
 }
 
@@ -237,6 +240,21 @@ note_no_row(Gate *gate)
 	gate->base.ss.ss_ScanTupleSlot->tts_flags |= TTS_FLAG_EMPTY;
 }
 
+/* The projection was prepared for our own slot, which is a virtual one. */
+static inline TupleTableSlot *
+as_virtual(Gate *gate, TupleTableSlot *row)
+{
+	TupleTableSlot *slot = gate->base.ss.ss_ScanTupleSlot;
+
+	if (TTS_IS_VIRTUAL(row))
+		return row;
+	slot_getallattrs(row);
+	slot->tts_nvalid = row->tts_nvalid;
+	memcpy(slot->tts_values, row->tts_values, row->tts_nvalid * sizeof(Datum));
+	memcpy(slot->tts_isnull, row->tts_isnull, row->tts_nvalid * sizeof(bool));
+	return slot;
+}
+
 static TupleTableSlot *
 execute(CustomScanState *node)
 {
@@ -272,13 +290,8 @@ execute(CustomScanState *node)
 	note_current_row(gate);
 	if (state->ps_ProjInfo == NULL)
 		return row;
-
-	/*
-	 * The projection was prepared for a virtual slot, which has all its values at hand.
-	 */
 	ResetExprContext(state->ps_ExprContext);
-	slot_getallattrs(row);
-	state->ps_ExprContext->ecxt_scantuple = row;
+	state->ps_ExprContext->ecxt_scantuple = as_virtual(gate, row);
 	return ExecProject(state->ps_ProjInfo);
 }
 

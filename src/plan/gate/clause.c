@@ -9,6 +9,7 @@
 #include "key/key.h"
 #include "plan/gate/clause.h"
 #include "plan/gate/key_safety.h"
+#include "plan/harmless.h"
 
 #include "access/stratnum.h"
 #include "access/table.h"
@@ -129,6 +130,10 @@ is_known_before_scan(BfClauseSearch *search, Node *key, RestrictInfo *clause)
 	if (bms_overlap(pull_varnos(search->root, key), search->table->relids) ||
 		contain_volatile_functions(key) || contain_subplans(key))
 		return false;
+
+	/* The planner has not run any part of such a key, so neither may we. */
+	if (search->has_join_keys && contain_var_clause(key))
+		return bf_is_harmless(key);
 	if (bf_gate_may_work_out(search->root, key) ||
 		is_redundant_with_indexclauses(clause, search->index_clauses))
 		return true;

@@ -14,7 +14,8 @@ typedef struct BfClauseSearch
 	List *filters;       /* from bf_usable_filters() */
 	List *index_clauses; /* those whose keys the scan works out before it starts */
 	int most_lookups;    /* in one term */
-	bool refused_a_key;  /* set if more index clauses might have given more terms */
+	bool has_join_keys; /* keys from other tables' rows, for which no scan was costed */
+	bool refused_a_key; /* set if more index clauses might have given more terms */
 } BfClauseSearch;
 
 /* The table's bloomfilter indexes that hold every row which the query wants, or NIL. */

@@ -15,8 +15,8 @@
 #include "plan/gate/gate.h"
 #include "plan/gate/join_keys.h"
 #include "plan/gate/question.h"
+#include "plan/gate/read_ahead.h"
 #include "plan/gate/table.h"
-#include "plan/harmless.h"
 #include "plan/node.h"
 
 #include "nodes/nodeFuncs.h"
@@ -53,8 +53,8 @@ stand_in_for(SmallSide *small, Node *key)
 {
 	BfJoinKeyStandIn *stand_in;
 
-	if (!bf_is_harmless(key) || contain_nonstrict_functions(key) ||
-		contain_mutable_functions(key) || type_is_array_domain(exprType(key)))
+	if (contain_nonstrict_functions(key) || contain_mutable_functions(key) ||
+		type_is_array_domain(exprType(key)))
 		return NULL;
 	stand_in = makeNode(CaseTestExpr);
 	stand_in->typeId = exprType(key);
@@ -84,12 +84,19 @@ put_stand_ins(SmallSide *small, List *term)
 	return has_any;
 }
 
+/* The scan may be in a worker though the join, whose clause gave the term, may not. */
+static bool
+can_ask_in_scan(PlannerInfo *root, const RelOptInfo *table, List *term)
+{
+	return !table->consider_parallel || is_parallel_safe(root, (Node *) term);
+}
+
 static bool
 gate_table(SmallSide *small, RelOptInfo *table, List *clauses)
 {
 	PlannerInfo *root = small->root;
 	BfClauseSearch search = {root, table, bf_usable_filters(root, table),
-							 .most_lookups = BF_FEW_PROBES};
+							 .most_lookups = BF_FEW_PROBES, .has_join_keys = true};
 	BfGateRequest request = {.scales_rows = true};
 	ListCell *cell;
 
@@ -99,7 +106,8 @@ gate_table(SmallSide *small, RelOptInfo *table, List *clauses)
 		return false;
 	foreach(cell, bf_find_question(&search,
 								   list_concat_copy(clauses, table->baserestrictinfo)))
-		if (put_stand_ins(small, lfirst(cell)))
+		if (can_ask_in_scan(root, table, lfirst(cell)) &&
+			put_stand_ins(small, lfirst(cell)))
 			request.question = lappend(request.question, lfirst(cell));
 	if (request.question == NIL)
 		return false;
@@ -199,21 +207,6 @@ is_worth_gating(const RelOptInfo *table, const RelOptInfo *small)
 	return true;
 }
 
-/*
- * Reading ahead must call no volatile function and lock no row that the query would
- * not.
- */
-static bool
-can_read_ahead(PlannerInfo *root, const RelOptInfo *small)
-{
-	const Query *subquery = planner_rt_fetch(small->relid, root)->subquery;
-
-	return !contain_volatile_functions((Node *) small->baserestrictinfo) &&
-		   !contain_volatile_functions((Node *) small->reltarget->exprs) &&
-		   (subquery == NULL || (subquery->rowMarks == NIL &&
-								 !contain_volatile_functions((Node *) subquery)));
-}
-
 static Plan *
 create_plan(PlannerInfo *root, RelOptInfo *small, CustomPath *path, List *columns,
 			List *conditions, List *children)
@@ -238,7 +231,9 @@ collect_keys(const SmallSide *small)
 		{
 			CustomPath *path = bf_path_above(lfirst(cell), &methods);
 
-			path->custom_private = list_make2(small->keys, list_make1_int(small->slot));
+			path->custom_private = list_make2(
+				small->keys,
+				list_make2_int(small->slot, small->root->parent_root == NULL));
 			lfirst(cell) = path;
 		}
 	set_cheapest(small->relation);
@@ -266,6 +261,17 @@ gate_partners(PlannerInfo *root, RelOptInfo *relation, List *relations)
 		collect_keys(&small);
 }
 
+/*
+ * A target of UPDATE, DELETE or MERGE that has children has columns which say where its
+ * rows are.  The server resolves them in an Append, but in no custom node above one.
+ */
+static bool
+is_target_with_children(PlannerInfo *root, const RelOptInfo *relation)
+{
+	return (int) relation->relid == root->parse->resultRelation &&
+		   planner_rt_fetch(relation->relid, root)->inh;
+}
+
 static bool
 has_any_filter(PlannerInfo *root)
 {
@@ -288,8 +294,8 @@ bf_gate_joins_to_few_rows(PlannerInfo *root, List *relations)
 		RelOptInfo *small = lfirst(cell);
 
 		if (small->reloptkind == RELOPT_BASEREL && small->rows <= FEW_ROWS &&
-			small->lateral_relids == NULL && !IS_DUMMY_REL(small) &&
-			can_read_ahead(root, small))
+			!IS_DUMMY_REL(small) && !is_target_with_children(root, small) &&
+			bf_can_read_ahead(root, small))
 			gate_partners(root, small, relations);
 	}
 }

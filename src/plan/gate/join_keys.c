@@ -44,7 +44,6 @@ take_keys(JoinKeys *node, List *keys, TupleTableSlot *row, BfJoinValues *values)
 	ListCell *cell;
 
 	ResetExprContext(context);
-	slot_getallattrs(row);
 	context->ecxt_scantuple = row;
 	foreach(cell, keys)
 	{
@@ -68,7 +67,9 @@ read_ahead(JoinKeys *node)
 {
 	PlanState *state = &node->base.ss.ps;
 	MemoryContext caller = MemoryContextSwitchTo(state->state->es_query_cxt);
-	List *keys = ExecInitExprList(plan_of(node)->custom_exprs, state);
+
+	/* With this node as their parent they would count on a virtual slot. */
+	List *keys = ExecInitExprList(plan_of(node)->custom_exprs, NULL);
 	BfJoinValues *values = palloc0(list_length(keys) * sizeof(BfJoinValues));
 
 	for (int i = 0; i < list_length(keys); i++)
@@ -121,8 +122,18 @@ bf_get_join_keys(EState *estate, int slot)
 
 /*
  * Rows that depend on a parameter can change, and a node above a gate might keep what
- * it got under the old keys.  A recheck of an updated row has its own rows, too.
+ * it got under the old keys.  But the outermost query's scans have only parameters that
+ * stay, such as the one which each scan of an UPDATE has for its rechecks.
  */
+static bool
+has_lasting_rows(const CustomScan *plan)
+{
+	bool is_in_outermost_query = lsecond_int(plan->custom_private);
+
+	return is_in_outermost_query || bms_is_empty(plan->scan.plan.allParam);
+}
+
+/* A recheck of an updated row is given its own rows. */
 static void
 begin(CustomScanState *state, EState *estate, int flags)
 {
@@ -130,7 +141,7 @@ begin(CustomScanState *state, EState *estate, int flags)
 	CustomScan *plan = plan_of(node);
 
 	bf_begin_buffer(state, estate, flags);
-	if (bms_is_empty(plan->scan.plan.allParam) && estate->es_epq_active == NULL)
+	if (has_lasting_rows(plan) && estate->es_epq_active == NULL)
 	{
 		node->slot = &estate->es_param_exec_vals[linitial_int(plan->custom_private)];
 		node->slot->value = PointerGetDatum(node);

@@ -12,6 +12,7 @@
 #include "plan/harmless.h"
 
 #include "executor/executor.h"
+#include "nodes/makefuncs.h"
 #include "nodes/nodeFuncs.h"
 #include "optimizer/appendinfo.h"
 #include "optimizer/clauses.h"
@@ -48,6 +49,26 @@ bf_plan_above(Plan *child, List *columns, const CustomScanMethods *methods)
 	return plan;
 }
 
+/*
+ * The server would have a key read from any column that is the same expression, though
+ * no row is at hand when the gate asks.  Such a column is worked out again instead.
+ */
+static void
+hide_columns_like_keys(List *columns)
+{
+	ListCell *cell;
+
+	foreach(cell, columns)
+	{
+		TargetEntry *column = lfirst(cell);
+		Node *value = (Node *) column->expr;
+
+		if (!contain_var_clause(value) && !contain_subplans(value))
+			column->expr = (Expr *) makeNullConst(exprType(value), exprTypmod(value),
+												  exprCollation(value));
+	}
+}
+
 /* The scan below tests all the conditions. */
 static Plan *
 create_plan(PlannerInfo *root, RelOptInfo *table, CustomPath *path, List *columns,
@@ -55,6 +76,7 @@ create_plan(PlannerInfo *root, RelOptInfo *table, CustomPath *path, List *column
 {
 	CustomScan *plan = bf_plan_above(linitial(children), columns, &bf_gate_methods);
 
+	hide_columns_like_keys(plan->custom_scan_tlist);
 	plan->flags = path->flags;
 	if (ExecSupportsBackwardScan(linitial(children)))
 		plan->flags |= CUSTOMPATH_SUPPORT_BACKWARD_SCAN;

@@ -81,18 +81,40 @@ has_joins(const PlannerInfo *root)
 	return bms_membership(root->all_baserels) == BMS_MULTIPLE;
 }
 
+/* add_path() frees any path that it drops, except for that of an index scan. */
+static Path *
+own_copy(Path *scan)
+{
+	Size size = IsA(scan, BitmapHeapPath) ? sizeof(BitmapHeapPath) : sizeof(Path);
+
+	return IsA(scan, IndexPath) ? scan : memcpy(palloc(size), scan, size);
+}
+
 /*
  * If one partition has an index for a join, the server gives the join's parameters to a
- * path of each other.  It cannot give them to a gate, so a bare scan comes last in the
- * list.
+ * path of each other.  It cannot give them to a gate, so the bare scans come last in
+ * the list.
  */
 static void
-keep_bare_scan(PlannerInfo *root, RelOptInfo *table)
+keep_bare_scans(PlannerInfo *root, RelOptInfo *table)
 {
-	if (table->reloptkind == RELOPT_OTHER_MEMBER_REL && has_joins(root))
-		table->pathlist =
-			lappend(table->pathlist,
-					create_seqscan_path(root, table, table->lateral_relids, 0));
+	List *bare = NIL;
+	ListCell *cell;
+
+	if (table->reloptkind != RELOPT_OTHER_MEMBER_REL || !has_joins(root))
+		return;
+	foreach(cell, table->pathlist)
+	{
+		Path *scan;
+
+		if (!bf_is_gate_path(lfirst(cell)))
+			continue;
+		scan = linitial(lfirst_node(CustomPath, cell)->custom_paths);
+		if (bms_equal(PATH_REQ_OUTER(scan), table->lateral_relids) &&
+			(IsA(scan, Path) || IsA(scan, IndexPath) || IsA(scan, BitmapHeapPath)))
+			bare = lappend(bare, own_copy(scan));
+	}
+	table->pathlist = list_concat(table->pathlist, bare);
 }
 
 void
@@ -100,7 +122,7 @@ bf_gate_whole_scans(PlannerInfo *root, RelOptInfo *table, const BfGateRequest *r
 {
 	gate_whole_scans(root, table->pathlist, request);
 	gate_whole_scans(root, table->partial_pathlist, request);
-	keep_bare_scan(root, table);
+	keep_bare_scans(root, table);
 }
 
 /* NULL if the server would not use workers for the table on its own. */
@@ -174,13 +196,9 @@ bf_gate_table(PlannerInfo *root, RelOptInfo *table)
 				: search.refused_a_key && index_clauses(scan) != NIL)
 			lfirst(cell) = gate_by_own_clauses(search, scan);
 	}
-	if (request.question == NIL)
-		return;
-	gate_whole_scans(root, table->pathlist, &request);
-	gate_whole_scans(root, table->partial_pathlist, &request);
+	bf_gate_whole_scans(root, table, &request);
 	if (gather != NULL)
 		offer_gate_above_workers(root, gather, &request);
-	keep_bare_scan(root, table);
 }
 
 static void
@@ -197,8 +215,10 @@ gate_inner_sides(const BfClauseSearch *search, List *joins)
 		inner = &((JoinPath *) lfirst(cell))->innerjoinpath;
 		if (IsA(*inner, MemoizePath))
 			inner = &((MemoizePath *) *inner)->subpath;
-		if ((*inner)->parent == search->table && (*inner)->param_info != NULL &&
-			!bf_is_gate_path(*inner))
+
+		/* A path that is not in the table's list is more than a scan. */
+		if ((*inner)->param_info != NULL &&
+			list_member_ptr(search->table->pathlist, *inner))
 		{
 			*inner = gate_by_own_clauses(*search, *inner);
 			bf_consider_lookahead(search->root, lfirst(cell));

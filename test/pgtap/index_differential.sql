@@ -1,5 +1,5 @@
 -- Random schemas and queries give the same rows and errors with skipping on and off.
-SELECT plan(3);
+SELECT plan(4);
 SET client_min_messages = warning;
 SELECT setseed(0.5) AS seeded \gset
 SELECT EXISTS (SELECT FROM pg_collation WHERE collprovider = 'i' AND collname = 'und-x-icu') AS has_icu \gset
@@ -49,6 +49,9 @@ BEGIN
                            step % 2, literal(family, type), literal(family, type));
         END IF;
     END LOOP;
+    IF random() < 0.3 THEN
+        EXECUTE format('CREATE INDEX ON %s (a)', pick(tables));
+    END IF;
     UPDATE t SET a = b WHERE random() < 0.2;
 END $$;
 
@@ -57,6 +60,7 @@ CREATE FUNCTION condition(family families, type text) RETURNS text VOLATILE
 RETURN replace(replace(pick(ARRAY[
     'a = @', 'a = @', '@ = a', 'a IN (@, #)', 'a = ANY (ARRAY[@, #])', 'a = ALL (ARRAY[@])', 'a <> @', 'NOT a = @',
     'a = @ OR b = #', 'a = @ AND b = #', 'b = @ AND a IN (#, @)', 'a = @ AND part = 1', 'a = @ AND part IN (0, 1)',
+    'a = @ OR a = #', '(a, b) IN ((@, #), (#, #), (@, @))', 'part = 1 AND (a = @ OR b = @ AND a IS NULL)', 'a = @ OR b IS NULL',
     'a = b AND b = @', 'a IS NOT DISTINCT FROM @', 'lower(a) = lower(@)', 'a::~ = @', 'a::~ = @',
     'a = coalesce(@, #)', 'a = @ COLLATE caseless', 'a = @ COLLATE "C"', 'part = 2 AND a = (@::text || ''?'')::~']),
     '#', literal(family, type)), '~', pick(family.types));
@@ -80,14 +84,19 @@ CREATE FUNCTION try_query(family families, own_type text) RETURNS void LANGUAGE 
 DECLARE
     type text := CASE WHEN random() < 0.5 THEN own_type ELSE pick(family.types) END;
     key text := literal(family, type);
-    form text := pick('{constant,constant,parameter,outer,lateral,join,update,delete}');
-    clause text := replace(condition(family, type), '@',
-                           CASE WHEN form = 'parameter' THEN '$1' WHEN form IN ('outer', 'lateral') THEN 'o.key' ELSE key END);
+    form text := pick('{constant,constant,parameter,subquery,outer,lateral,join,join,exists,update,delete}');
+    clause text := replace(condition(family, type), '@', CASE
+        WHEN form = 'parameter' THEN '$1'
+        WHEN form = 'subquery' THEN format('(SELECT %s)', key)
+        WHEN form IN ('outer', 'lateral', 'exists') THEN 'o.key'
+        WHEN form = 'join' THEN pick(ARRAY['o.key', 'o.key', key])
+        ELSE key END);
     keys text := format('(VALUES (%s), (%s)) o (key)', key, literal(family, type));
     query text := format($q$WITH r AS (%s) SELECT string_agg(r::text, ' ' ORDER BY r::text COLLATE "C") FROM r$q$, CASE form
         WHEN 'outer' THEN format('SELECT (SELECT count(*) FROM t WHERE %s) FROM %s', clause, keys)
         WHEN 'lateral' THEN format('SELECT * FROM %s LEFT JOIN LATERAL (SELECT * FROM t WHERE %s OFFSET 0) t ON true', keys, clause)
         WHEN 'join' THEN format('SELECT * FROM %s %s JOIN t ON %s', keys, pick('{LEFT,RIGHT,INNER}'), clause)
+        WHEN 'exists' THEN format('SELECT * FROM %s WHERE %s (SELECT FROM t WHERE %s)', keys, pick('{EXISTS,NOT EXISTS}'), clause)
         WHEN 'update' THEN format('UPDATE t SET b = a WHERE %s RETURNING *', clause)
         WHEN 'delete' THEN format('DELETE FROM t WHERE %s RETURNING *', clause)
         ELSE 'SELECT * FROM t WHERE ' || clause END);
@@ -118,6 +127,8 @@ END $$;
 SELECT is_empty('SELECT statement, with_skipping, without FROM trials WHERE with_skipping <> without',
                 'skipping changes no result and no error');
 SELECT cmp_ok(count(*), '>', 300::bigint, 'many queries skipped a table')
-FROM trials WHERE plan LIKE '%bloom_index_gate%Actual Loops: 0%';
+FROM trials WHERE plan ~ 'Closed: [1-9]';
+SELECT cmp_ok(count(*), '>', 15::bigint, 'some by the keys of a join')
+FROM trials WHERE plan ~ 'ANY Bloom Keys\)"\s+Asked: \d+\s+Closed: [1-9]';
 SELECT cmp_ok(count(*), '>', 200::bigint, 'many found rows behind a gate')
-FROM trials WHERE plan LIKE '%bloom_index_gate%' AND without <> 'rows: ';
+FROM trials WHERE plan LIKE '%Bloom Gate%' AND without <> 'rows: ';

@@ -35,7 +35,7 @@ DECLARE
     plan text;
 BEGIN
     EXECUTE format('EXPLAIN (FORMAT json) SELECT FROM %s WHERE key = 1', tab) INTO plan;
-    RETURN plan LIKE '%bloom_index_gate%';
+    RETURN plan LIKE '%Bloom Gate%';
 END $$;
 
 CREATE SCHEMA _timescaledb_catalog;

@@ -16,7 +16,8 @@ SELECT gates_agree('a set-returning function', 'ProjectSet, closed', 'SELECT gen
 SELECT gates_agree('one column of a row that the scan hands on as it is', 'Bloom Gate',
                    'SELECT p.id FROM plain p LEFT JOIN keyed k ON k.id = p.a AND k.a = p.b WHERE p.a = 10');
 SELECT gates_agree('the same of a row from a worker', 'Bloom Gate > Gather',
-                   'SELECT p.id FROM plain p LEFT JOIN keyed k ON k.id = p.b WHERE p.a = 10', :'parallel');
+                   'SELECT p.id FROM plain p LEFT JOIN keyed k ON k.id = p.b WHERE p.a = 10',
+                   :'parallel' || 'parallel_leader_participation=off');
 SET app.key = 10;
 SELECT gates_agree('a column that is the same expression as the key', 'closed', $$
     SELECT * FROM (SELECT a, current_setting('app.key')::int FROM parted_1

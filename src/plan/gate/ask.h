@@ -1,7 +1,6 @@
 /*
  * ask.h
- *		Putting a gate's question to the filters.  Whenever in doubt, the answer is
- *maybe.
+ *		Putting a gate's question to the filters.  In doubt, the answer is maybe.
  *
  * It answers for one table, whose rights the query has checked.
  */

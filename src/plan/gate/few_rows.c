@@ -30,7 +30,7 @@
 #include "utils/lsyscache.h"
 
 /* By the planner's estimate, which leaves room for it to be too low. */
-#define FEW_ROWS (BF_MOST_JOIN_ROWS / 4)
+#define FEW_ROWS (BF_MOST_JOIN_ROWS / 4.0)
 
 /*
  * The small side may be read sooner than the join would, so it must cost this much

@@ -1,5 +1,5 @@
 -- Gates in each place that a plan can have one.
-SELECT plan(46);
+SELECT plan(57);
 \ir gate_compare.psql
 \set nested 'enable_hashjoin=off enable_mergejoin=off '
 \set merged 'enable_hashjoin=off enable_nestloop=off '
@@ -79,6 +79,49 @@ SELECT gates_agree('a join filter that is probed a page at a time', 'Bloom Gate 
 SELECT gates_agree('and one that is probed for each row', 'Bloom Gate > Bloom Probe',
                    'SELECT * FROM plain p JOIN (SELECT min(id) AS id FROM few) f ON f.id = p.id % 7 WHERE a IN (10, 20, 30, 40)',
                    :'join_filters');
+
+SELECT gates_agree('a first pass over a table whose gate has not opened yet', 'Bloom Filters, Bloom Gate > Seq Scan',
+                   'SELECT * FROM plain p LEFT JOIN sorted s ON s.a = p.id WHERE p.a IN (10, 20, 30, 40)',
+                   :'join_filters');
+
+-- Hashing a loop's keys ahead.  The first 300 rows of `asking` are all present, which turns the gate off.
+\set ahead :nested 'bloomfilter.debug_force_filters=on enable_memoize=off enable_material=off '
+CREATE TABLE asking AS SELECT id, CASE WHEN id <= 300 THEN id * 10 WHEN id % 7 > 0 THEN id * 2 END AS a, id::text AS note
+FROM generate_series(1, 1000) id;
+ANALYZE asking;
+SELECT gates_agree('a lookahead, ' || kind, 'Nested Loop > Bloom Lookahead, closed', query, :'ahead' || settings) FROM (VALUES
+    ('in a join', 'SELECT * FROM asking w JOIN keyed k ON k.a = w.a AND w.id > 0', 'join_collapse_limit=1'),
+    ('in a left join', 'SELECT * FROM asking w LEFT JOIN keyed k USING (a)', ''),
+    ('under NOT EXISTS', 'SELECT * FROM asking w WHERE NOT EXISTS (SELECT FROM keyed k WHERE k.a = w.a)', ''),
+    ('in workers', 'SELECT * FROM asking w LEFT JOIN keyed k USING (a)', :'parallel'),
+    ('of a function', 'SELECT * FROM generate_series(1, 500) w (a) LEFT JOIN keyed k USING (a)', ''),
+    ('stopped early and run again',
+     'SELECT (SELECT sum(id) FROM (SELECT k.id FROM asking w LEFT JOIN keyed k USING (a) LIMIT 400 + few.id) s) FROM few', ''))
+    v (kind, query, settings);
+SELECT ok(NOT 'Bloom Lookahead' = ANY (shapes_in(plan_of(
+              'SELECT FROM asking w LEFT JOIN keyed k USING (a) WHERE 1 / (w.id - 3) < 9 LIMIT 1', :'ahead'))),
+          'no row is read ahead whose condition could fail');
+
+-- A gate turns off from one statement to the next, and a look-up that finds nothing turns it on.
+CREATE TABLE logins AS SELECT generate_series(1, 1000) AS id;
+CREATE UNIQUE INDEX logins_btree ON logins (id);
+CREATE INDEX logins_filter ON logins USING bloomfilter (id) WITH (error_rate = 1e-6);
+ANALYZE logins;
+CREATE FUNCTION scans_for(first int, last int, OUT filter bigint, OUT btree bigint) LANGUAGE plpgsql AS $$
+BEGIN
+    filter := pg_stat_get_xact_numscans('logins_filter'::regclass);
+    btree := pg_stat_get_xact_numscans('logins_btree'::regclass);
+    FOR key IN first..last LOOP PERFORM FROM logins WHERE id = key; END LOOP;
+    filter := pg_stat_get_xact_numscans('logins_filter'::regclass) - filter;
+    btree := pg_stat_get_xact_numscans('logins_btree'::regclass) - btree;
+END $$;
+SELECT is(scans_for(1, 1000)::text, '(128,1000)', 'present keys soon stop asking the filter');
+SELECT is(scans_for(-1000, -1)::text, '(999,1)', 'and only the first absent key then reads the btree');
+BEGIN;
+SELECT pg_stat_get_xact_numscans('logins_filter'::regclass) AS asked \gset
+SELECT bloom_index_contains('logins', 7) AS found \gset
+SELECT is(pg_stat_get_xact_numscans('logins_filter'::regclass) - :asked, 1::bigint, 'an exact probe asks its filter once');
+COMMIT;
 
 -- Joins to a few rows.
 CREATE TABLE keys AS SELECT a FROM few;

@@ -42,6 +42,8 @@ typedef struct SavedPlan
 /* A plan is taken out while it runs, so that a nested look-up cannot free it. */
 static BfLru saved_plans;
 
+Oid bf_index_being_settled;
+
 void
 bf_begin_lookup(BfLookup *lookup, const BfResolvedIndex *resolved)
 {
@@ -255,6 +257,7 @@ run_plan(SavedPlan *saved, ParamListInfo parameters)
 bool
 bf_run_lookup(const BfLookup *lookup)
 {
+	Oid outer = bf_index_being_settled;
 	SavedPlan *saved;
 	bool found;
 
@@ -262,10 +265,12 @@ bf_run_lookup(const BfLookup *lookup)
 	saved = take_plan(lookup);
 	PG_TRY();
 	{
+		bf_index_being_settled = lookup->index;
 		run_plan(saved, lookup->parameters);
 	}
 	PG_FINALLY();
 	{
+		bf_index_being_settled = outer;
 		put_back(saved);
 	}
 	PG_END_TRY();

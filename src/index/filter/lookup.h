@@ -33,4 +33,7 @@ extern int bf_add_parameter(BfLookup *lookup, Oid type, Datum value, bool isnull
 /* Runs as the user, with the snapshot of the calling query. */
 extern bool bf_run_lookup(const BfLookup *lookup);
 
+/* The index whose maybe a running look-up settles.  A gate need not ask it again. */
+extern Oid bf_index_being_settled;
+
 #endif

@@ -6,6 +6,7 @@
 
 #include "index/elsewhere.h"
 #include "index/filter/index.h"
+#include "index/filter/lookup.h"
 #include "key/key.h"
 #include "plan/gate/clause.h"
 #include "plan/gate/key_safety.h"
@@ -56,6 +57,7 @@ bf_usable_filters(PlannerInfo *root, RelOptInfo *table)
 		IndexOptInfo *index = lfirst(cell);
 
 		if (index->amcostestimate == bf_index_cost && !index->hypothetical &&
+			index->indexoid != bf_index_being_settled &&
 			(index->indpred == NIL || index->predOK))
 			filters = lappend(filters, index);
 	}
@@ -101,16 +103,16 @@ read_comparison(const RestrictInfo *clause, const RelOptInfo *table,
 static bool
 is_hashed_equality(const Comparison *comparison, Oid column_type)
 {
-	Oid key_type = getBaseType(exprType(comparison->key));
-	Oid element_type = get_element_type(key_type);
+	Oid key_type = exprType(comparison->key);
 	Oid left;
 	Oid right;
 
+	if (key_type != column_type && type_is_array_domain(key_type))
+		key_type = get_base_element_type(key_type);
 	op_input_types(comparison->opno, &left, &right);
 	if (!bf_keys_compare_alike(column_type, left) ||
-		!bf_keys_compare_alike(column_type, right) ||
-		!bf_keys_compare_alike(column_type,
-							   OidIsValid(element_type) ? element_type : key_type))
+		(right != left && !bf_keys_compare_alike(column_type, right)) ||
+		(key_type != left && !bf_keys_compare_alike(column_type, key_type)))
 		return false;
 	if (type_is_collatable(column_type) &&
 		!(OidIsValid(comparison->collation) &&

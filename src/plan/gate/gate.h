@@ -13,9 +13,12 @@
 
 extern bool bf_enable_skipping;
 
-/* "Bloom Gate" and "Bloom Keys".  The one child of each is its outer plan. */
+/*
+ * The gate, and the two nodes that serve it.  The one child of each is its outer plan.
+ */
 extern const CustomScanMethods bf_gate_methods;
 extern const CustomScanMethods bf_join_keys_methods;
+extern const CustomScanMethods bf_lookahead_methods;
 
 /* Defines the setting, and hooks into the planner. */
 extern void bf_install_gate(void);

@@ -10,7 +10,6 @@
 #include "pg/compat.h"
 #include "plan/gate/few_rows.h"
 #include "plan/gate/gate.h"
-#include "plan/gate/lookahead.h"
 #include "plan/gate/table.h"
 
 #include "optimizer/geqo.h"

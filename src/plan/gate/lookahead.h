@@ -11,8 +11,8 @@
 #define BF_GATE_LOOKAHEAD_H
 
 #include "plan/gate/ask.h"
+#include "plan/gate/gate.h"
 
-#include "nodes/extensible.h"
 #include "nodes/pathnodes.h"
 
 /* What the node and its gate share, through a parameter's slot. */
@@ -28,8 +28,6 @@ bf_find_lookahead(const EState *estate, int slot)
 {
 	return (BfLookahead *) DatumGetPointer(estate->es_param_exec_vals[slot].value);
 }
-
-extern const CustomScanMethods bf_lookahead_methods;
 
 /*
  * lookahead_path.c: gives a loop whose inner side is a new gate the node, if that pays.

@@ -7,6 +7,7 @@
 #include "plan/batch/scan.h"
 #include "plan/explain.h"
 #include "plan/join/buckets.h"
+#include "plan/gate/gate.h"
 #include "plan/join/first_pass.h"
 #include "plan/join/relay.h"
 #include "plan/join/use.h"
@@ -122,20 +123,27 @@ connect_nodes(PlanState *node, Host *host)
 static bool
 find_pass_tables(PlanState *node, BfFirstPass *pass)
 {
+	const Plan *scan;
 	ListCell *cell;
 
 	if (node == NULL)
 		return false;
+
+	/* A gate has its scan's table, and may set the scan up only later. */
+	scan = node->plan;
+	if (bf_is_custom_node(scan, &bf_gate_methods) && outerPlanState(node) == NULL)
+		scan = outerPlan(scan);
 	foreach(cell, pass->tables)
 	{
 		BfPassTable *table = lfirst(cell);
 
-		if (table->scan_id == node->plan->plan_node_id)
+		if (table->scan_id == scan->plan_node_id)
 			table->table = ((ScanState *) node)->ss_currentRelation;
 	}
 	return planstate_tree_walker(node, find_pass_tables, pass);
 }
 
+/* A scan that is not there was pruned, and so has no rows. */
 static void
 open_pass_tables(BfFirstPass *pass, PlanState *top)
 {

@@ -148,7 +148,8 @@ go_below(Plan *plan, List *keys, BfRoute route)
 			return plan->lefttree != NULL ? bf_find_places(&plan->lefttree, keys, route)
 										  : nowhere;
 		case T_CustomScan:
-			return bf_is_custom_node(plan, &bf_gate_methods) &&
+			return (bf_is_custom_node(plan, &bf_gate_methods) ||
+					bf_is_custom_node(plan, &bf_lookahead_methods)) &&
 						   take_from_input(keys, INDEX_VAR)
 					   ? bf_find_places(&plan->lefttree, keys, route)
 					   : nowhere;

@@ -80,8 +80,8 @@ SELECT gates_agree('and one that is probed for each row', 'Bloom Gate > Bloom Pr
                    'SELECT * FROM plain p JOIN (SELECT min(id) AS id FROM few) f ON f.id = p.id % 7 WHERE a IN (10, 20, 30, 40)',
                    :'join_filters');
 
-SELECT gates_agree('a first pass over a table whose gate has not opened yet', 'Bloom Filters, Bloom Gate > Seq Scan',
-                   'SELECT * FROM plain p LEFT JOIN sorted s ON s.a = p.id WHERE p.a IN (10, 20, 30, 40)',
+SELECT gates_agree('a first pass over a table whose gate has not opened yet', 'Bloom Gate > Seq Scan, Hash > Bloom Scan',
+                   'SELECT * FROM plain p LEFT JOIN few USING (id, a) WHERE p.a IN (0, 10, 20, 30, 40, 50, 60, 70)',
                    :'join_filters');
 
 -- Hashing a loop's keys ahead.  The first 300 rows of `asking` are all present, which turns the gate off.

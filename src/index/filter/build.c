@@ -120,7 +120,7 @@ bf_index_build(Relation table, Relation index, IndexInfo *info)
 	pgstat_progress_update_param(PROGRESS_SCAN_BLOCKS_DONE, 0);
 	pgstat_progress_update_param(PROGRESS_SCAN_BLOCKS_TOTAL,
 								 bf_layer_pages(&meta.layers[0]));
-	bf_write_collected(&build.collector, index, &meta.layers[0], write_pages);
+	bf_write_collected(&build.collector, index, &meta.layers[0], 0, write_pages);
 
 	bf_end_collector(&build.collector);
 	MemoryContextSwitchTo(caller);

@@ -55,25 +55,32 @@ bf_collected_keys(BfCollector *collector)
 }
 
 void
+bf_make_pages(BfCollector *collector, const BfIndexLayer *layer, BlockNumber first,
+			  BlockNumber count, uint8 *blocks)
+{
+	Assert(collector->batched == 0 && collector->blocks_per_key == layer->base.blocks);
+	for (BlockNumber page = 0; page < count; page++)
+	{
+		CHECK_FOR_INTERRUPTS();
+		memset(blocks + page * BF_PAGE_BYTES, 0, BF_PAGE_BYTES);
+	}
+	bf_build_spool_fill(collector->spool, &layer->base, first * BF_PAGE_BLOCKS,
+						count * BF_PAGE_BLOCKS, blocks);
+}
+
+void
 bf_write_collected(BfCollector *collector, Relation index, const BfIndexLayer *layer,
-				   BfPagesWriter write)
+				   BlockNumber first, BfPagesWriter write)
 {
 	BlockNumber pages = bf_layer_pages(layer);
 	BlockNumber window =
 		(BlockNumber) Min(pages, Max(collector->memory / 4 / BF_PAGE_BYTES, 1));
 	uint8 *blocks = bf_alloc_large(CurrentMemoryContext, window * BF_PAGE_BYTES);
 
-	Assert(collector->batched == 0 && collector->blocks_per_key == layer->base.blocks);
-	for (BlockNumber done = 0; done < pages; done += window)
+	for (BlockNumber done = first; done < pages; done += window)
 	{
 		window = Min(window, pages - done);
-		for (BlockNumber page = 0; page < window; page++)
-		{
-			CHECK_FOR_INTERRUPTS();
-			memset(blocks + page * BF_PAGE_BYTES, 0, BF_PAGE_BYTES);
-		}
-		bf_build_spool_fill(collector->spool, &layer->base, done * BF_PAGE_BLOCKS,
-							window * BF_PAGE_BLOCKS, blocks);
+		bf_make_pages(collector, layer, done, window, blocks);
 		write(index, layer, done, window, blocks);
 	}
 	pfree(blocks);

@@ -39,15 +39,18 @@ bf_collect(BfCollector *collector, uint64 hash)
 /* Counts the distinct keys, to within about 1%.  Call it after the last one. */
 extern uint64 bf_collected_keys(BfCollector *collector);
 
-/* Gets the blocks of some pages of the layer, from the page `first` on. */
+/* Gives `blocks` those of some pages of the layer, from the page `first` on. */
+extern void bf_make_pages(BfCollector *collector, const BfIndexLayer *layer,
+						  BlockNumber first, BlockNumber count, uint8 *blocks);
+
+/* Gets such blocks. */
 typedef void (*BfPagesWriter)(Relation index, const BfIndexLayer *layer,
 							  BlockNumber first, BlockNumber count,
 							  const uint8 *blocks);
 
-/*
- * Gives all the layer's pages to the writer, in order, within the collector's memory.
- */
+/* Gives the writer the pages from `first` on, within the collector's memory. */
 extern void bf_write_collected(BfCollector *collector, Relation index,
-							   const BfIndexLayer *layer, BfPagesWriter write);
+							   const BfIndexLayer *layer, BlockNumber first,
+							   BfPagesWriter write);
 
 #endif

@@ -92,8 +92,8 @@ bf_count_table_keys(const IndexVacuumInfo *vacuum, BfKeyCount *count)
 	bf_end_collector(&scan.collector);
 }
 
-uint64
-bf_rebuilt_capacity(Relation index, double keys)
+static uint64
+rebuilt_capacity(Relation index, double keys)
 {
 	return Max((uint64) fmin(keys * ROOM_TO_GROW, BF_MAX_LAYER_CAPACITY),
 			   bf_index_capacity(index));
@@ -130,7 +130,7 @@ finish_prepared_layer(Relation index)
 static void
 start_generation(Relation index, double keys, double target)
 {
-	BfIndexLayer first = bf_shape_first_layer(target, bf_rebuilt_capacity(index, keys));
+	BfIndexLayer first = bf_shape_first_layer(target, rebuilt_capacity(index, keys));
 	BfMeta meta;
 
 	bf_lock_meta(index, &meta);
@@ -138,7 +138,9 @@ start_generation(Relation index, double keys, double target)
 		ereport(ERROR, errcode(ERRCODE_PROGRAM_LIMIT_EXCEEDED),
 				errmsg("the index already has %d layers", BF_MAX_LAYERS));
 	meta.newest_target = target;
-	meta.awaited_keys = keys * (1 + COUNT_ERROR);
+	/* Even for few keys, the layer must stay nearly empty beside the sealed ones. */
+	meta.awaited_keys =
+		fmax(keys, (double) first.base.capacity / ROOM_TO_GROW) * (1 + COUNT_ERROR);
 	bf_prepare_layer(&meta, first);
 	bf_take_growth_step(index, &meta);
 	bf_unlock_meta(index);
@@ -190,25 +192,48 @@ unite_pages(Relation index, const BfIndexLayer *layer, BlockNumber first,
 }
 
 static void
-drop_sealed_layers(Relation index, FullTransactionId horizon, BfLastCount count)
+drop_sealed_layers(BfMeta *meta, FullTransactionId horizon)
 {
+	int sealed = bf_newest_generation(meta);
+
+	memmove(meta->layers, meta->layers + sealed,
+			(BF_MAX_LAYERS - sealed) * sizeof(BfIndexLayer));
+	meta->layer_count -= sealed;
+	meta->horizon = FullTransactionIdNewer(meta->horizon, horizon);
+	meta->target = meta->newest_target;
+	meta->awaited_keys = meta->stale_keys = 0;
+}
+
+/*
+ * Growth adds the awaited keys to those that it finds in the gauge pages.  So that it
+ * counts none twice, those pages get their keys last, under the lock that ends the
+ * wait.  If the keys would not fit the layer, this changes nothing and returns false.
+ */
+static bool
+replace_sealed_layers(KeyScan *scan, const BfIndexLayer *layer, BfLastCount count)
+{
+	Relation index = scan->index;
+	BlockNumber gauge_pages = Min(bf_layer_pages(layer), BF_GAUGE_PAGES);
+	uint8 *gauge = palloc(gauge_pages * BF_PAGE_BYTES);
 	BfMeta meta;
-	int sealed;
+
+	bf_make_pages(&scan->collector, layer, 0, gauge_pages, gauge);
+	if (bf_keys_if_united(index, layer, gauge_pages, gauge) >
+		bf_most_keys(layer->base.capacity))
+		return false;
+	bf_write_collected(&scan->collector, index, layer, gauge_pages, unite_pages);
 
 	bf_lock_meta(index, &meta);
-	sealed = bf_newest_generation(&meta);
-	memmove(meta.layers, meta.layers + sealed,
-			(BF_MAX_LAYERS - sealed) * sizeof(BfIndexLayer));
-	meta.layer_count -= sealed;
-	meta.horizon = FullTransactionIdNewer(meta.horizon, horizon);
-	meta.target = meta.newest_target;
-	meta.awaited_keys = meta.stale_keys = 0;
+	for (BlockNumber page = 0; page < gauge_pages; page++)
+		bf_unite_layer_page(index, layer, page, gauge + page * BF_PAGE_BYTES);
+	drop_sealed_layers(&meta, scan->horizon);
 	meta.last_count = count;
 	bf_write_meta(index, &meta);
 	bf_unlock_meta(index);
 
 	/* An old list gives no wrong answer, but it matches the keys that were shed. */
 	bf_announce_meta(index);
+	return true;
 }
 
 /*
@@ -223,20 +248,15 @@ fill_newest_generation(const IndexVacuumInfo *vacuum, BfKeyCount *count, bool re
 	BfIndexLayer layer = meta.layers[bf_newest_generation(&meta)];
 	KeyScan scan = {.skips_known_keys = resumes};
 	double keys = scan_table(&scan, vacuum, layer.base.blocks);
-	BfStats united = {.keys = keys};
+	BfLastCount last = {.table_rows = count->table_rows, .filter_keys = keys};
 	bool fits;
 
-	if (!bf_sample_layer(index, &layer, 0, BF_SURVEY_PAGES, &united))
-		bf_damaged_page(index, BF_META_PAGE);
-	fits = united.keys <= bf_most_keys(layer.base.capacity);
+	/* A generation from an earlier VACUUM may hold the keys of rows removed since. */
+	if (resumes)
+		last.rows_removed_since = meta.last_count.rows_removed_since;
+	fits = replace_sealed_layers(&scan, &layer, last);
 	if (fits)
-	{
-		bf_write_collected(&scan.collector, index, &layer, unite_pages);
-		drop_sealed_layers(
-			index, scan.horizon,
-			(BfLastCount){.table_rows = count->table_rows, .filter_keys = keys});
 		bf_report_rebuild(vacuum);
-	}
 	else
 	{
 		count->filter_keys = bf_sample_index(index, &meta, BF_SURVEY_PAGES).keys;

@@ -20,9 +20,6 @@ typedef struct BfKeyCount
 /* Reads the whole table, and sets count->table_keys. */
 extern void bf_count_table_keys(const IndexVacuumInfo *vacuum, BfKeyCount *count);
 
-/* The capacity that a rebuild gives an index for this many keys. */
-extern uint64 bf_rebuilt_capacity(Relation index, double keys);
-
 /* Whether a rebuild has sealed layers, and has not dropped them yet. */
 static inline bool
 bf_is_being_rebuilt(const BfMeta *meta)

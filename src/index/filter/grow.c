@@ -13,8 +13,6 @@
 #include "index/filter/layer_plan.h"
 #include "index/filter/sample.h"
 
-#define SAMPLE_PAGES 32
-
 /* At least one in this many new keys has its page measured. */
 #define LONGEST_INTERVAL 64
 
@@ -31,13 +29,14 @@
 /* The margin of a smaller layer is too short for writing a much larger one. */
 #define LEAPS_FROM 100000
 
-/* A first layer keeps room for the keys that a rebuild has yet to give it. */
+/* A first layer that follows sealed ones keeps room for the keys that they hold. */
 static bool
 looks_full(Relation index, const BfMeta *meta, BlockNumber first, BlockNumber pages)
 {
 	const BfIndexLayer *newest = &meta->layers[meta->layer_count - 1];
 	double full = (double) newest->base.capacity * (1 + BF_MARGIN);
-	BfStats sample = {.keys = newest->starts_generation ? meta->awaited_keys : 0};
+	bool awaits_keys = newest->starts_generation && meta->layer_count > 1;
+	BfStats sample = {.keys = awaits_keys ? meta->awaited_keys : 0};
 
 	if (!bf_sample_layer(index, newest, first, pages, &sample))
 		return false;
@@ -88,7 +87,7 @@ prepare_next_layer(Relation index, BfMeta *meta)
 {
 	BfIndexLayer next = shape_after(index, meta, &meta->layers[meta->layer_count - 1]);
 	BfStats older =
-		bf_sample_layers(index, meta, bf_newest_generation(meta), SAMPLE_PAGES);
+		bf_sample_layers(index, meta, bf_newest_generation(meta), BF_GAUGE_PAGES);
 
 	/*
 	 * The plan takes the older layers to be at their limits.  Small ones stay far under
@@ -122,7 +121,7 @@ grow_if_still_full(Relation index)
 	BfMeta meta;
 
 	bf_lock_meta(index, &meta);
-	if (meta.layer_count < BF_MAX_LAYERS && looks_full(index, &meta, 0, SAMPLE_PAGES))
+	if (meta.layer_count < BF_MAX_LAYERS && looks_full(index, &meta, 0, BF_GAUGE_PAGES))
 	{
 		if (meta.prepared_pages == 0)
 			prepare_next_layer(index, &meta);
@@ -139,6 +138,6 @@ bf_grow_if_full(Relation index, uint64 hash)
 
 	if ((uint32) hash % check_interval(newest) == 0 &&
 		looks_full(index, meta, bf_page_of(newest, hash), 1) &&
-		looks_full(index, meta, 0, SAMPLE_PAGES))
+		looks_full(index, meta, 0, BF_GAUGE_PAGES))
 		grow_if_still_full(index);
 }

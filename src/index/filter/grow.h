@@ -7,6 +7,9 @@
 
 #include "index/filter/meta.h"
 
+/* This many pages at the start of a layer tell whether it is full. */
+#define BF_GAUGE_PAGES 32
+
 /* Call with each hash that was new.  Now and then it does a step of growth. */
 extern void bf_grow_if_full(Relation index, uint64 hash);
 

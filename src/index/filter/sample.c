@@ -9,23 +9,46 @@
 #include "index/filter/layer_page.h"
 #include "index/filter/sample.h"
 
+static BfStats
+scale_to_layer(const BfIndexLayer *layer, BfTally tally, BlockNumber pages)
+{
+	double scale = (double) bf_layer_pages(layer) / pages;
+
+	tally.bits_set = (uint64) llround((double) tally.bits_set * scale);
+	tally.weight *= scale;
+	return bf_blocked_kind.stats(&layer->base, &tally);
+}
+
 bool
 bf_sample_layer(Relation index, const BfIndexLayer *layer, BlockNumber first,
 				BlockNumber pages, BfStats *total)
 {
 	BfTally tally = {0};
-	double scale;
 
 	Assert(pages > 0 && first < bf_layer_pages(layer));
 	pages = Min(pages, bf_layer_pages(layer) - first);
 	for (BlockNumber page = first; page < first + pages; page++)
 		if (!bf_read_layer_page(index, layer, page, &tally, NULL))
 			return false;
-	scale = (double) bf_layer_pages(layer) / pages;
-	tally.bits_set = (uint64) llround((double) tally.bits_set * scale);
-	tally.weight *= scale;
-	bf_sum_stats(total, &layer->base, bf_blocked_kind.stats(&layer->base, &tally));
+	bf_sum_stats(total, &layer->base, scale_to_layer(layer, tally, pages));
 	return true;
+}
+
+double
+bf_keys_if_united(Relation index, const BfIndexLayer *layer, BlockNumber pages,
+				  const uint8 *blocks)
+{
+	BfTally tally = {0};
+	uint8 united[BF_PAGE_BYTES];
+
+	for (BlockNumber page = 0; page < pages; page++)
+	{
+		if (!bf_read_layer_page(index, layer, page, NULL, united))
+			bf_damaged_page(index, BF_META_PAGE);
+		bf_blocked_kind.unite(united, blocks + page * BF_PAGE_BYTES, BF_PAGE_BYTES);
+		bf_blocked_kind.tally(&layer->base, united, BF_PAGE_BYTES, &tally);
+	}
+	return scale_to_layer(layer, tally, pages).keys;
 }
 
 static bool

@@ -17,6 +17,10 @@
 extern bool bf_sample_layer(Relation index, const BfIndexLayer *layer,
 							BlockNumber first, BlockNumber pages, BfStats *total);
 
+/* The keys that a layer would have if its first pages had these blocks' bits too. */
+extern double bf_keys_if_united(Relation index, const BfIndexLayer *layer,
+								BlockNumber pages, const uint8 *blocks);
+
 /* The layers from `first` on.  The caller must be VACUUM, or hold the growth lock. */
 extern BfStats bf_sample_layers(Relation index, const BfMeta *meta, int first,
 								BlockNumber pages);

@@ -130,8 +130,9 @@ rebuild_if_due(const IndexVacuumInfo *vacuum, const BfMeta *meta, BfStats survey
 
 	count.table_rows = table.rows;
 	bf_count_table_keys(vacuum, &count);
-	if (!has_wrong_rate && !has_grown &&
-		!is_stale(survey.keys - count.table_keys, survey.keys))
+	if (count.table_keys > (double) BF_MAX_LAYER_CAPACITY ||
+		(!has_wrong_rate && !has_grown &&
+		 !is_stale(survey.keys - count.table_keys, survey.keys)))
 	{
 		record_count(index, &count);
 		return false;

@@ -36,12 +36,12 @@ TRUNCATE users;
 SELECT bloom_index_might_contain('users', 'Cy');
 DROP INDEX users_name;
 
--- Past its capacity it grows, and keeps its keys and its rate.  A rebuild makes one layer of it again.
+-- Past its capacity it grows, and keeps its keys and its rate.  VACUUM makes one layer of it again.
 CREATE INDEX users_id ON users USING bloomfilter (id) WITH (capacity = 5000, error_rate = 0.001);
 INSERT INTO users SELECT generate_series(1, 12000);
 SELECT layers, error_rate <= 0.001 AS keeps_rate FROM bloom_index_info('users');
 SELECT count(*) FROM users WHERE bloom_index_might_contain('users', id);
-REINDEX INDEX users_id;
+VACUUM users;
 SELECT layers, error_rate <= 0.001 AS keeps_rate FROM bloom_index_info('users');
 DROP TABLE users;
 

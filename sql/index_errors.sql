@@ -1,4 +1,4 @@
--- What the index says to wrong use, and what VACUUM advises.
+-- What the index says to wrong use.
 CREATE TEMPORARY TABLE names (id integer PRIMARY KEY, name text);
 CREATE INDEX ON names USING bloomfilter (name) WITH (error_rate = 0);
 CREATE INDEX ON names USING bloomfilter (name) WITH (error_rate = 5);
@@ -23,9 +23,8 @@ SELECT bloom_index_might_contain('taken', 1);
 SELECT bloom_index_might_contain('taken', ARRAY['alice']);
 SELECT bloom_index_gate('taken', 'alice'::text);
 
+-- Growth and deleted keys call for no advice, since VACUUM sees to them.
 INSERT INTO names SELECT i, i FROM generate_series(1, 30000) i;
-VACUUM names;
-REINDEX INDEX taken;
 VACUUM names;
 DELETE FROM names;
 VACUUM names;

@@ -1,5 +1,5 @@
 -- With default options, a probe of up to 100 partitions or children errs at most 1% of the time.
-SELECT plan(29);
+SELECT plan(27);
 SET client_min_messages = warning;
 
 CREATE FUNCTION target(index regclass) RETURNS float8 RETURN (bloom_index_info(index)).target_error_rate;
@@ -20,7 +20,7 @@ SELECT is(ARRAY[target('alone_key'), target('alone_sized')], '{0.01,0.01}', 'a p
 -- A small capacity lets few rows fill each filter, and then make it grow.
 CREATE TABLE hundred (part integer, key integer) PARTITION BY LIST (part);
 CREATE INDEX hundred_key ON hundred USING bloomfilter (key) WITH (capacity = 5000);
-SELECT format('CREATE UNLOGGED TABLE hundred_%1$s PARTITION OF hundred FOR VALUES IN (%1$s)', i)
+SELECT format('CREATE UNLOGGED TABLE hundred_%1$s PARTITION OF hundred FOR VALUES IN (%1$s) WITH (autovacuum_enabled = off)', i)
 FROM generate_series(0, 99) i \gexec
 INSERT INTO hundred SELECT i / 6000, i FROM generate_series(1, 599999) i;
 SELECT ok(layers = 2 AND error_rate <= 0.01, '100 partitions that grew from empty report at most 1%')
@@ -82,15 +82,12 @@ SELECT format('CREATE INDEX ON %s USING bloomfilter (id)', name) FROM unnest('{p
 ALTER TABLE adopted INHERIT parent;
 SELECT is(target('parent_id_idx') || targets('parent'), '{0.0001,0.0001}', 'a parent and its children share the rate too');
 
--- An index from before there was any parent cannot have foreseen one, and asks for a rebuild.
-CREATE TABLE legacy AS SELECT generate_series(1, 100000) AS number;
+-- An index from before there was any parent cannot have foreseen one.
+CREATE TABLE legacy WITH (autovacuum_enabled = off) AS SELECT generate_series(1, 100000) AS number;
 CREATE INDEX legacy_key ON legacy USING bloomfilter (number);
 CREATE TABLE successor (LIKE legacy INCLUDING INDEXES) PARTITION BY RANGE (number);
-SELECT is(needs_reindex, false, 'a parent that only looks alike is no reason to rebuild')
-FROM bloom_indexes WHERE table_name = 'legacy'::regclass;
 ALTER TABLE successor ATTACH PARTITION legacy DEFAULT;
-SELECT ok(needs_reindex AND target_error_rate = 0.01, table_name || ' needs a rebuild once attached')
+SELECT ok(target_error_rate = 0.01 AND NOT needs_reindex, table_name || ' has 1% when it is attached, and needs no REINDEX')
 FROM bloom_indexes WHERE table_name IN ('legacy'::regclass, 'successor'::regclass);
-REINDEX TABLE successor;
-SELECT is(target('legacy_key'), 0.0001::float8, 'which lowers the rate');
-SELECT is_empty('SELECT * FROM bloom_indexes WHERE needs_reindex', 'and is the last one needed');
+VACUUM successor;
+SELECT is(target('legacy_key'), 0.0001::float8, 'since VACUUM lowers the rate');

@@ -82,7 +82,7 @@ SET ROLE index_reader;
 SELECT throws_ok($$SELECT bloom_index_might_contain('whole_row', (1, 2))$$, '42501', NULL, 'a whole row takes every column');
 RESET ROLE;
 
-SELECT throws_ok(call, '42501', 'only the planner can call bloom_index_gate', 'the gate is closed to ' || call)
+SELECT throws_ok(call, '42501', 'bloom_index_gate cannot be called', 'the gate is closed to ' || call)
 FROM unnest(ARRAY[format('SELECT bloom_index_gate(%s, 1)', :part_index),
                   format('SELECT * FROM bloom_index_gate(%s, VARIADIC ARRAY[1])', :part_index)]) call;
 

@@ -2,19 +2,7 @@
 -- The tables are temporary, so that no other session's snapshot keeps their deleted rows.
 SELECT plan(25);
 \ir map_compare.psql
-
--- The key counts its calls, which tells how many rows VACUUM has read.  It fails on demand.
-CREATE SEQUENCE calls;
-CREATE FUNCTION counted(key int) RETURNS int LANGUAGE plpgsql IMMUTABLE AS $$
-BEGIN
-    PERFORM nextval('public.calls');
-    IF key = current_setting('test.bad_key')::int THEN
-        RAISE 'bad key';
-    END IF;
-    RETURN key;
-END $$;
-SET test.bad_key = -1;
-CREATE FUNCTION rows_read() RETURNS bigint LANGUAGE sql AS $$SELECT nextval('calls') - 1 - setval('calls', 1)$$;
+\ir counted_key.psql
 
 -- VACUUM's sample is 256 pages of these 2,000.
 CREATE TEMPORARY TABLE t (id int, other int, pad char(150) DEFAULT '') WITH (fillfactor = 10);

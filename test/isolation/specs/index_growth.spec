@@ -3,7 +3,7 @@
 setup
 {
     CREATE TABLE t (key integer) PARTITION BY RANGE (key);
-    CREATE TABLE t_low PARTITION OF t FOR VALUES FROM (MINVALUE) TO (1000000);
+    CREATE TABLE t_low PARTITION OF t FOR VALUES FROM (MINVALUE) TO (1000000) WITH (autovacuum_enabled = off);
     CREATE TABLE t_high AS SELECT 1000000 AS key;
     CREATE INDEX t_key ON t USING bloomfilter (key) WITH (capacity = 5000);
     INSERT INTO t SELECT generate_series(1, 100);

@@ -106,12 +106,11 @@ DROP TABLE t;
 -- The sealed layer is full, and the new one was made for a table with hardly a key.
 CREATE TEMPORARY TABLE t AS SELECT generate_series(1, 50000) AS id;
 CREATE INDEX t_id ON t USING bloomfilter (counted(id)) WITH (capacity = 50000);
-ALTER INDEX t_id RESET (capacity);
 DELETE FROM t WHERE id > 10;
 SELECT fail_in_second_scan('t') \gset
 VACUUM t;
 SET test.bad_call = -1;
-INSERT INTO t SELECT generate_series(50001, 60000);
+INSERT INTO t SELECT generate_series(50001, 100000);
 SELECT ok(layers > 2 AND error_rate <= 0.01, 'the rate is kept while a rebuild is unfinished') FROM bloom_index_info('t_id');
 DROP TABLE t;
 

@@ -47,5 +47,5 @@ CREATE FUNCTION found() RETURNS bigint
 RETURN (SELECT count(*) FROM unnest(bloom_index_might_contain_each('large', ARRAY(TABLE large))) maybe WHERE maybe);
 
 CREATE FUNCTION stage() RETURNS text
-RETURN (SELECT CASE WHEN target_error_rate = 1e-9 THEN 'done' WHEN estimated_keys > 110000 THEN 'filling'
+RETURN (SELECT CASE WHEN target_error_rate = 1e-9 THEN 'done' WHEN estimated_keys > 132000 THEN 'filling'
                     WHEN layers > 1 THEN 'sealing' ELSE 'due' END FROM bloom_index_info('large'));

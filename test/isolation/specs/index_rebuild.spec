@@ -42,6 +42,8 @@ session keeper
 step stop_count { SELECT FROM pg_advisory_lock(1); }
 step stop_rebuild { SELECT FROM pg_advisory_lock(2); }
 step stop_insert { SELECT FROM pg_advisory_lock(3); }
+step stop_fifth_visit { SELECT FROM pg_advisory_lock(5); }
+step go_fifth_visit { SELECT FROM pg_advisory_unlock(5); }
 step go_count { SELECT FROM pg_advisory_unlock(1); }
 step go_rebuild { SELECT FROM pg_advisory_unlock(2); }
 step go_insert { SELECT FROM pg_advisory_unlock(3); }
@@ -52,6 +54,7 @@ step stage { SELECT layers, NOT bloom_index_might_contain('t_key', 101) AS is_sh
 session vacuum
 step vacuum { VACUUM t; }
 step change_rate { ALTER INDEX t_key SET (error_rate = 1e-8); }
+step after_flood { }
 step after_vacuum { TABLE found; }
 
 session writer
@@ -59,6 +62,8 @@ step begin { BEGIN; }
 step insert { INSERT INTO t VALUES (6); }
 step insert_again { INSERT INTO t VALUES (7); }
 step insert_stale { INSERT INTO t VALUES (200); }
+step flood { INSERT INTO t SELECT generate_series(1001, 7000), 0, NULL; }
+step second_gate { INSERT INTO t VALUES (0); }
 step update { UPDATE t SET key = 8 WHERE key = 1; }
 step update_hot { UPDATE t SET note = 1 WHERE key = 2; }
 step delete { DELETE FROM t WHERE key = 3; }
@@ -71,6 +76,7 @@ step slow_insert { INSERT INTO t VALUES (-1); }
 session reader
 step snapshot { BEGIN ISOLATION LEVEL REPEATABLE READ; TABLE found; }
 step check { TABLE found; }
+step check_flood { SELECT count(*) FROM t WHERE key > 1000 AND bloom_index_might_contain('t_key', key); }
 step copy { SELECT bool_and((SELECT bloom_index_snapshot('t_key')) @> key) AS has_all FROM t; }
 step end { COMMIT; }
 step serializable { BEGIN ISOLATION LEVEL SERIALIZABLE; SELECT bloom_index_might_contain('t_key', 9) AS maybe; }
@@ -99,6 +105,9 @@ permutation snapshot stop_rebuild vacuum update update_hot delete go_rebuild aft
 # The changes are not committed when it reads them.
 permutation begin insert update update_hot delete vacuum stage check commit check
 permutation begin insert update update_hot delete vacuum stage rollback check
+
+# Stale keys come back when the count has passed their pages.  They do not fit the new layer, so a third scan fills a larger.
+permutation begin flood rollback second_gate stop_rebuild stop_fifth_visit vacuum flood go_rebuild stage go_fifth_visit after_flood stage check_flood
 
 # A rebuild is cancelled after its seal.  Its session goes on, and the next VACUUM ends the rebuild.
 permutation stop_rebuild vacuum insert cancel(vacuum) go_rebuild after_vacuum stage insert_again vacuum stage check

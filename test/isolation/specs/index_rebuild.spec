@@ -1,8 +1,9 @@
 # Writers and readers race with each stage of a bloomfilter index's rebuild, and miss no row.
 #
 # The index's expression stops VACUUM at the row with the key 0: first when it counts the
-# table's keys, and again when it reads the table after the seal.  It also stops the insert
-# of the key -1, between the table and the index.  The keys from 101 on are stale.
+# table's keys, and again when it reads the table after the seal.  A second such row, at the
+# table's end, doubles those visits.  The expression also stops the insert of the key -1,
+# between the table and the index.  The keys from 101 on are stale.
 
 setup
 {
@@ -42,18 +43,19 @@ session keeper
 step stop_count { SELECT FROM pg_advisory_lock(1); }
 step stop_rebuild { SELECT FROM pg_advisory_lock(2); }
 step stop_insert { SELECT FROM pg_advisory_lock(3); }
+step stop_fourth_visit { SELECT FROM pg_advisory_lock(4); }
 step stop_fifth_visit { SELECT FROM pg_advisory_lock(5); }
-step go_fifth_visit { SELECT FROM pg_advisory_unlock(5); }
 step go_count { SELECT FROM pg_advisory_unlock(1); }
 step go_rebuild { SELECT FROM pg_advisory_unlock(2); }
 step go_insert { SELECT FROM pg_advisory_unlock(3); }
+step go_on { SELECT FROM pg_advisory_unlock_all(); }
 step cancel { SELECT count(pg_cancel_backend(pid)) FROM pg_stat_activity
               WHERE datname = current_database() AND application_name LIKE '%/vacuum'; }
 step stage { SELECT layers, NOT bloom_index_might_contain('t_key', 101) AS is_shed FROM bloom_index_info('t_key'); }
 
 session vacuum
 step vacuum { VACUUM t; }
-step change_rate { ALTER INDEX t_key SET (error_rate = 1e-8); }
+step change_rate { ALTER INDEX t_key SET (error_rate = 1e-6); }
 step after_flood { }
 step after_vacuum { TABLE found; }
 
@@ -71,7 +73,7 @@ step commit { COMMIT; }
 step rollback { ROLLBACK; }
 
 session slow
-step slow_insert { INSERT INTO t VALUES (-1); }
+step slow_insert { INSERT INTO t VALUES (-2), (-1); }
 
 session reader
 step snapshot { BEGIN ISOLATION LEVEL REPEATABLE READ; TABLE found; }
@@ -89,8 +91,8 @@ step insert_9_unless_10 { BEGIN ISOLATION LEVEL SERIALIZABLE;
 # An insert before the seal is read from the table.
 permutation stop_count vacuum insert stage go_count after_vacuum stage insert_again check
 
-# After the seal, a writer and a reader know only the old layer.  It has one of the writer's keys already.
-permutation insert check stop_rebuild vacuum stage insert_stale insert_again check copy go_rebuild after_vacuum stage
+# When the second scan has passed every page, a writer and a reader know only the old layer.  It has one of the writer's keys already.
+permutation second_gate check stop_fourth_visit vacuum stage insert_stale insert_again check copy go_on after_vacuum stage
 
 # A row is in the table before the seal, and in the index only during the rebuild, or after it.
 permutation stop_insert slow_insert stop_rebuild vacuum go_insert go_rebuild after_vacuum stage
@@ -107,7 +109,7 @@ permutation begin insert update update_hot delete vacuum stage check commit chec
 permutation begin insert update update_hot delete vacuum stage rollback check
 
 # Stale keys come back when the count has passed their pages.  They do not fit the new layer, so a third scan fills a larger.
-permutation begin flood rollback second_gate stop_rebuild stop_fifth_visit vacuum flood go_rebuild stage go_fifth_visit after_flood stage check_flood
+permutation begin flood rollback second_gate stop_rebuild stop_fifth_visit vacuum flood go_rebuild stage go_on after_flood stage check_flood
 
 # A rebuild is cancelled after its seal.  Its session goes on, and the next VACUUM ends the rebuild.
 permutation stop_rebuild vacuum insert cancel(vacuum) go_rebuild after_vacuum stage insert_again vacuum stage check

@@ -1,8 +1,8 @@
 -- Tables whose indexes VACUUM rebuilds.  Their error rates are too low for chance to hide a lost key.
 \ir gate.sql
 
--- It always has 500 rows, whose keys keep changing.
-CREATE TABLE busy (id integer PRIMARY KEY, key bigserial, note integer DEFAULT 0) WITH (fillfactor = 50);
+-- It always has 500 rows, whose keys keep changing. VACUUM would wait seconds for the lock to cut it short.
+CREATE TABLE busy (id integer PRIMARY KEY, key bigserial, note integer DEFAULT 0) WITH (fillfactor = 50, vacuum_truncate = off);
 INSERT INTO busy SELECT generate_series(1, 500);
 CREATE INDEX busy_key ON busy USING bloomfilter (key) WITH (error_rate = 1e-9);
 CREATE INDEX busy_both ON busy USING bloomfilter (id, (key::text)) WITH (error_rate = 1e-4) WHERE key % 2 = 0;

@@ -1,6 +1,6 @@
 -- When VACUUM rebuilds a bloomfilter index, and when it leaves it alone.
 -- The tables are temporary, so that no other session's snapshot keeps their deleted rows.
-SELECT plan(41);
+SELECT plan(45);
 SET client_min_messages = error;
 \ir counted_key.psql
 
@@ -10,7 +10,7 @@ RETURN (SELECT count(*) FROM unnest(bloom_index_might_contain_each(index, ARRAY(
 CREATE FUNCTION holds_about(index regclass, keys integer) RETURNS boolean
 RETURN (SELECT layers = 1 AND abs(estimated_keys - keys) <= keys * 0.02 FROM bloom_index_info(index));
 
-CREATE TEMPORARY TABLE t (id integer, other integer) WITH (fillfactor = 70);
+CREATE TEMPORARY TABLE t (id integer, other integer) WITH (fillfactor = 70, vacuum_truncate = off);
 CREATE INDEX t_id ON t USING bloomfilter (counted(id)) WITH (error_rate = 1e-6);
 CREATE TEMPORARY VIEW info AS SELECT * FROM bloom_indexes WHERE index_name = 't_id'::regclass;
 INSERT INTO t SELECT generate_series(1, 8000);
@@ -174,6 +174,23 @@ ALTER INDEX churn SET (capacity = 100000);
 DELETE FROM churned WHERE id % 2 = 0;
 VACUUM churned;
 SELECT is(capacity, 100000::bigint, 'a rebuild heeds a raised capacity') FROM bloom_index_info('churn');
+
+-- The file is cut back after most of its keys have gone, unless the table forbids that.
+CREATE TEMPORARY TABLE shrunk WITH (vacuum_truncate = off) AS SELECT generate_series(1, 50000) AS id;
+CREATE INDEX shrunk_id ON shrunk USING bloomfilter (counted(id)) WITH (error_rate = 1e-6);
+SELECT pg_relation_size('shrunk_id') AS built_bytes \gset
+DELETE FROM shrunk WHERE id > 1000;
+VACUUM shrunk;
+SELECT cmp_ok(pg_relation_size('shrunk_id'), '>', :built_bytes::bigint, 'vacuum_truncate = off keeps the file');
+ALTER TABLE shrunk RESET (vacuum_truncate);
+SELECT rows_read() \gset
+VACUUM shrunk;
+SELECT is((bytes, rows_read()), (8192 + bits / 512 / 123 * 8192, 1000::bigint), 'otherwise one more scan moves the layer forward')
+FROM bloom_index_info('shrunk_id');
+VACUUM shrunk;
+SELECT is(rows_read(), 0::bigint, 'and only once');
+INSERT INTO shrunk SELECT generate_series(1001, 9000);
+SELECT is(matches('shrunk_id', 1, 50000), 9000, 'the index grows again from there');
 
 -- The pages are made in several windows, from hashes in temporary files.
 CREATE TEMPORARY TABLE large AS SELECT generate_series(1, 100000) AS id;

@@ -64,7 +64,8 @@ PGXS := $(shell $(PG_CONFIG) --pgxs)
 include $(PGXS)
 
 $(install_script): $(sort $(wildcard $(root)/sql/install/*.sql))
-$(update_script): $(sort $(wildcard $(root)/sql/update/*.sql)) $(root)/sql/install/85-map.sql
+$(update_script): $(sort $(wildcard $(root)/sql/update/*.sql)) \
+	$(root)/sql/install/85-map.sql $(root)/sql/install/90-table.sql
 $(DATA_built):
 	cat $^ >$@
 

@@ -12,6 +12,7 @@
 #include "plan/batch/scan.h"
 #include "plan/gate/gate.h"
 #include "plan/join/rewrite.h"
+#include "table/clock.h"
 
 #include "utils/builtins.h"
 #include "utils/guc.h"
@@ -25,6 +26,7 @@ _PG_init(void)
 	bf_install_batch_scan();
 	bf_install_gate();
 	bf_install_join_filters();
+	bf_install_table_clock();
 	MarkGUCPrefixReserved("bloomfilter");
 }
 

@@ -101,6 +101,30 @@ extern PGDLLEXPORT void _PG_init(void);
 #define bf_vacuum_may_truncate(options) (!(options) || (options)->vacuum_truncate)
 #endif
 
+/* Reading and writing rows.  From 16 on, a HOT update may need BRIN entries. */
+#if PG_VERSION_NUM >= 160000
+#define BfIndexesToUpdate TU_UpdateIndexes
+#define BF_ALL_INDEXES TU_All
+#define bf_insert_index_tuples(which, ...)                                             \
+	ExecInsertIndexTuples(__VA_ARGS__, NIL, (which) == TU_Summarizing)
+#else
+#define BfIndexesToUpdate bool
+#define BF_ALL_INDEXES true
+#define bf_insert_index_tuples(which, ...) ExecInsertIndexTuples(__VA_ARGS__, NIL)
+#endif
+#if PG_VERSION_NUM >= 180000
+#define bf_begin_index_scan(table, index, snapshot, keys)                              \
+	index_beginscan(table, index, snapshot, NULL, keys, 0)
+#define bf_has_no_conflict(...)                                                        \
+	ExecCheckIndexConstraints(__VA_ARGS__, &(ItemPointerData){0},                      \
+							  &(ItemPointerData){0}, NIL)
+#else
+#define bf_begin_index_scan(table, index, snapshot, keys)                              \
+	index_beginscan(table, index, snapshot, keys, 0)
+#define bf_has_no_conflict(...)                                                        \
+	ExecCheckIndexConstraints(__VA_ARGS__, &(ItemPointerData){0}, NIL)
+#endif
+
 /*
  * Before 17, a parallel operation cannot start the subtransaction that catches errors.
  */

@@ -59,11 +59,11 @@ bf_add_to_table(const BfTable *table, const BfTableKey *keys, int count, bool *i
 	/* As for a query in a volatile function, each add is a command of its own. */
 	CommandCounterIncrement();
 	adder.writer = (BfTableWriter){.table = table};
-	bf_begin_reading(&adder.reader, table);
+	bf_begin_reading(&adder.reader, table, count);
 	while (fill.next < fill.end)
 	{
 		const BfTableKey *first = fill.next;
-		bool found = bf_find_row(&adder.reader, first->point);
+		bool found = bf_find_row(&adder.reader, first, fill.end);
 
 		fill.now = bf_current_period(&table->settings);
 		if (found)
@@ -79,7 +79,7 @@ bf_add_to_table(const BfTable *table, const BfTableKey *keys, int count, bool *i
 		if (fill.next == first)
 		{
 			bf_end_reading(&adder.reader);
-			bf_begin_reading(&adder.reader, table);
+			bf_begin_reading(&adder.reader, table, count);
 		}
 	}
 	bf_end_reading(&adder.reader);
@@ -94,14 +94,14 @@ bf_probe_table(const BfTable *table, const BfTableKey *keys, int count, bool *fo
 	uint64 now = bf_current_period(settings);
 	BfTableReader reader;
 
-	bf_begin_reading(&reader, table);
+	bf_begin_reading(&reader, table, count);
 	for (int i = 0; i < count; i++)
 	{
 		uint64 point = keys[i].point;
 
 		CHECK_FOR_INTERRUPTS();
 		if ((i == 0 || !bf_row_covers(&reader.row, point)) &&
-			!bf_find_row(&reader, point))
+			!bf_find_row(&reader, keys + i, keys + count))
 			bf_empty_row(&reader.row, settings, point, now);
 		found[keys[i].position] = bf_key_age(&reader.row, point, now) < BF_AGES;
 	}

@@ -62,7 +62,7 @@ bf_sql_table_info(PG_FUNCTION_ARGS)
 
 	bf_open_table(&table, PG_GETARG_OID(0), BF_TO_PROBE);
 	tally.now = bf_current_period(&table.settings);
-	bf_begin_reading(&reader, &table);
+	bf_begin_reading(&reader, &table, 0);
 	bf_visit_rows(&reader, tally_row, &tally);
 	bf_end_reading(&reader);
 

@@ -36,7 +36,7 @@ report_gap(const BfTableReader *reader)
 }
 
 void
-bf_begin_reading(BfTableReader *reader, const BfTable *table)
+bf_begin_reading(BfTableReader *reader, const BfTable *table, int keys)
 {
 	reader->table = table;
 	reader->snapshot = RegisterSnapshot(GetTransactionSnapshot());
@@ -44,6 +44,7 @@ bf_begin_reading(BfTableReader *reader, const BfTable *table)
 									   lengthof(reader->bounds));
 	ScanKeyInit(&reader->bounds[0], 1, BTGreaterEqualStrategyNumber, F_INT8GE, 0);
 	ScanKeyInit(&reader->bounds[1], 1, BTLessEqualStrategyNumber, F_INT8LE, 0);
+	reader->shortcuts = bf_choose_shortcuts(table, keys);
 	reader->row.depth = 0;
 	reader->buffer = InvalidBuffer;
 }
@@ -135,8 +136,8 @@ find_last_row(BfTableReader *reader, uint64 first, uint64 last)
  * A btree reads all of a page's entries that are within the bounds.  So we start with
  * those that would do if this row is about as deep as the last one was.
  */
-bool
-bf_find_row(BfTableReader *reader, uint64 point)
+static bool
+search_index(BfTableReader *reader, uint64 point)
 {
 	const BfTableSettings *settings = &reader->table->settings;
 	uint64 home = bf_row_id(settings, point, 0);
@@ -147,11 +148,23 @@ bf_find_row(BfTableReader *reader, uint64 point)
 	{
 		if (!bf_row_covers(&reader->row, point))
 			report_gap(reader);
+		bf_set_shortcuts(&reader->shortcuts, &reader->row, reader->scan->xs_heaptid, reader->buffer);
 		return true;
 	}
 	if (find_last_row(reader, point, home + (bf_row_points(settings, 0) - 1)))
 		report_gap(reader);
 	return false;
+}
+
+bool
+bf_find_row(BfTableReader *reader, const BfTableKey *key, const BfTableKey *end)
+{
+	const ItemPointerData *guess = bf_get_shortcut(&reader->shortcuts, key->point);
+
+	bf_prefetch_rows(&reader->shortcuts, key + 1, end);
+	return (guess != NULL && fetch_row(reader, *guess, NULL) &&
+			bf_row_covers(&reader->row, key->point)) ||
+		   search_index(reader, key->point);
 }
 
 void

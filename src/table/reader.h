@@ -5,8 +5,8 @@
 #ifndef BF_TABLE_READER_H
 #define BF_TABLE_READER_H
 
-#include "core/table/row.h"
-#include "table/table.h"
+#include "core/table/fill.h"
+#include "table/shortcuts.h"
 
 #include "access/genam.h"
 
@@ -16,6 +16,7 @@ typedef struct BfTableReader
 	Snapshot snapshot;
 	IndexScanDesc scan;
 	ScanKeyData bounds[2];
+	BfShortcuts shortcuts;
 
 	/* The row that was found last.  Its page stays pinned. */
 	BfRow row;
@@ -24,11 +25,15 @@ typedef struct BfTableReader
 } BfTableReader;
 
 /* Takes the snapshot that a new query would, so it sees its transaction's adds. */
-extern void bf_begin_reading(BfTableReader *reader, const BfTable *table);
+extern void bf_begin_reading(BfTableReader *reader, const BfTable *table, int keys);
 extern void bf_end_reading(BfTableReader *reader);
 
-/* Finds the row that covers a point.  Returns false if its home has had no key. */
-extern bool bf_find_row(BfTableReader *reader, uint64 point);
+/*
+ * Finds the row that covers a key, or returns false if its home has had no key.  The
+ * keys from there to `end` will be looked for next.
+ */
+extern bool bf_find_row(BfTableReader *reader, const BfTableKey *key,
+						const BfTableKey *end);
 
 /* Calls `visit` for every row, and checks that none is missing from a home. */
 extern void bf_visit_rows(BfTableReader *reader, void (*visit)(void *, const BfRow *),

@@ -20,8 +20,13 @@
 static bool
 may_use_column(Oid relid, AttrNumber column, AclMode rights)
 {
-	return pg_attribute_aclmask(relid, column, GetUserId(), rights, ACLMASK_ALL) ==
-		   rights;
+	static const AclMode each[] = {ACL_SELECT, ACL_INSERT, ACL_UPDATE};
+
+	for (size_t i = 0; i < lengthof(each); i++)
+		if ((rights & each[i]) &&
+			pg_attribute_aclcheck(relid, column, GetUserId(), each[i]) != ACLCHECK_OK)
+			return false;
+	return true;
 }
 
 /* The rights that SELECT, INSERT and an UPDATE of the fingerprints would need. */

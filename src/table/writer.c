@@ -8,6 +8,7 @@
  */
 #include "postgres.h"
 
+#include "pg/memory.h"
 #include "table/writer.h"
 
 #include "access/heapam.h"
@@ -90,6 +91,20 @@ lose_race(const BfTableWriter *writer)
 	return false;
 }
 
+/* The page is not locked, as in the server's own test.  A wrong figure is harmless. */
+static void
+make_room(Relation heap, Buffer buffer, Size row_size)
+{
+	Page page = BufferGetPage(buffer);
+
+	if (PageGetExactFreeSpace(page) >= PRUNE_BELOW_ROWS * row_size)
+		return;
+	/* Pruning reads every row, and would wait for memory at each. */
+	for (int at = BLCKSZ - BF_CACHE_LINE; at > 0; at -= BF_CACHE_LINE)
+		__builtin_prefetch(page + at);
+	heap_page_prune_opt(heap, buffer);
+}
+
 bool
 bf_update_row(BfTableWriter *writer, const BfTableReader *reader, const BfRow *row)
 {
@@ -101,11 +116,7 @@ bf_update_row(BfTableWriter *writer, const BfTableReader *reader, const BfRow *r
 	BfIndexesToUpdate which;
 	TM_Result result;
 
-	/* The page is not locked, as in the server's own test: a wrong figure is harmless.
-	 */
-	if (PageGetExactFreeSpace(BufferGetPage(reader->buffer)) < PRUNE_BELOW_ROWS * size)
-		heap_page_prune_opt(heap, reader->buffer);
-
+	make_room(heap, reader->buffer, size);
 	result = table_tuple_update(heap, &version, writer->slot, GetCurrentCommandId(true),
 								reader->snapshot, InvalidSnapshot, true, &failure,
 								&lock, &which);

@@ -28,7 +28,7 @@ enum
 #define MAX_DAYS 36500
 
 /* A page keeps room for this many new versions of rows, so that updates stay on it. */
-#define SPARE_ROWS 7
+#define SPARE_ROWS 10
 #define ROW_OVERHEAD 44
 
 /* Half of expire_after, rounded up. */

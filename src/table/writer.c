@@ -21,7 +21,7 @@
 
 /* A page is pruned before its last room is gone, as pruning fails if another pins it.
  */
-#define PRUNE_BELOW_ROWS 2
+#define PRUNE_BELOW_ROWS 3
 
 static HeapTuple
 fill_slot(BfTableWriter *writer, const BfRow *row)

@@ -15,7 +15,7 @@
  * A home's error rate is at most that of one full row for each depth.  With the widths
  * of bf_print_width(), those sum to this many times the first one's.
  */
-#define ALL_DEPTHS 1.375
+#define ALL_DEPTHS 1.1875
 
 /*
  * A row holds from this many fingerprints to twice as many.  With fewer, the server's
@@ -30,12 +30,12 @@
 #define HEADROOM 2.1
 #define EXPIRING_HEADROOM 3.5
 
-#define MAX_EXTRA_WIDTH 12
+#define MAX_EXTRA_WIDTH 13
 
 unsigned
 bf_print_width(const BfTableSettings *settings, unsigned depth)
 {
-	unsigned extra = depth < 2 ? 3 * depth : 2 + 2 * bf_floor_log2(depth);
+	unsigned extra = depth < 2 ? 4 * depth : 3 + 2 * bf_floor_log2(depth);
 
 	BF_ASSERT(extra <= MAX_EXTRA_WIDTH);
 	return BF_MIN(settings->width + extra, settings->place_bits - depth);

@@ -148,7 +148,8 @@ search_index(BfTableReader *reader, uint64 point)
 	{
 		if (!bf_row_covers(&reader->row, point))
 			report_gap(reader);
-		bf_set_shortcuts(&reader->shortcuts, &reader->row, reader->scan->xs_heaptid, reader->buffer);
+		bf_set_shortcuts(&reader->shortcuts, &reader->row, reader->scan->xs_heaptid,
+						 reader->buffer);
 		return true;
 	}
 	if (find_last_row(reader, point, home + (bf_row_points(settings, 0) - 1)))
@@ -159,10 +160,11 @@ search_index(BfTableReader *reader, uint64 point)
 bool
 bf_find_row(BfTableReader *reader, const BfTableKey *key, const BfTableKey *end)
 {
-	const ItemPointerData *guess = bf_get_shortcut(&reader->shortcuts, key->point);
+	ItemPointerData guess;
 
 	bf_prefetch_rows(&reader->shortcuts, key + 1, end);
-	return (guess != NULL && fetch_row(reader, *guess, NULL) &&
+	return (bf_get_shortcut(&reader->shortcuts, key->point, &guess) &&
+			fetch_row(reader, guess, NULL) &&
 			bf_row_covers(&reader->row, key->point)) ||
 		   search_index(reader, key->point);
 }

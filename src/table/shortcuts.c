@@ -1,6 +1,9 @@
 /*
  * shortcuts.c
  *		Where this session last found the rows of filter tables.
+ *
+ * The points of a table are cut into equal ranges, a few for each row, and each range
+ * has a slot.  All tables share the slots, and there are as many as the largest needs.
  */
 #include "postgres.h"
 
@@ -11,10 +14,11 @@
 
 #include "access/htup_details.h"
 #include "access/xact.h"
-#include "storage/bufmgr.h"
+#include "storage/buf_internals.h"
 
-/* All tables share 768 kB. */
-#define SLOT_BITS 16
+/* From 512 kB to 8 MB, which serves a table of up to 256 MB. */
+#define LEAST_SLOT_BITS 16
+#define MOST_SLOT_BITS 20
 
 /* Finding the length of the table takes a system call. */
 #define LEAST_KEYS 8
@@ -27,17 +31,33 @@
 
 typedef struct Shortcut
 {
-	ItemPointerData start;
-	uint16 tag; /* tells most other tables' shortcuts apart */
+	uint16 page;
+	OffsetNumber line; /* invalid in a slot that was never set */
 	Buffer buffer;
 } Shortcut;
 
+StaticAssertDecl(MOST_SLOT_BITS - ROW_BITS <= 16, "a page number must fit its slot");
+
 static Shortcut *slots;
+static unsigned slot_bits;
+
+static void
+make_slots(unsigned bits)
+{
+	Shortcut *more;
+
+	if (bits <= slot_bits)
+		return;
+	more = MemoryContextAllocZero(TopMemoryContext, sizeof(Shortcut) << bits);
+	if (slots != NULL)
+		pfree(slots);
+	slots = more;
+	slot_bits = bits;
+}
 
 BfShortcuts
 bf_choose_shortcuts(const BfTable *table, int keys)
 {
-	const BfTableSettings *settings = &table->settings;
 	BlockNumber pages;
 	unsigned bits;
 
@@ -45,65 +65,89 @@ bf_choose_shortcuts(const BfTable *table, int keys)
 	if (keys < LEAST_KEYS || IsolationIsSerializable())
 		return (BfShortcuts){0};
 	pages = RelationGetNumberOfBlocks(table->heap);
-	bits = Max(bf_ceil_log2(pages) + ROW_BITS + 1, 63 - settings->place_bits);
-	if (bits > SLOT_BITS + 1)
+	bits = Max(bf_ceil_log2(pages) + ROW_BITS, 63 - table->settings.place_bits);
+	if (bits > MOST_SLOT_BITS)
 		return (BfShortcuts){0};
-	if (slots == NULL)
-		slots = MemoryContextAllocZero(TopMemoryContext, sizeof(Shortcut) << SLOT_BITS);
+
+	/* Rows that were split have shorter ranges than the others. */
+	bits = Min(bits + 1, MOST_SLOT_BITS);
+	make_slots(Max(bits, LEAST_SLOT_BITS));
 	return (BfShortcuts){.pages = pages,
-						 .shift = 63 - Min(bits, SLOT_BITS),
-						 .salt = (uint32) bf_hash_next(RelationGetRelid(table->heap), bits)};
+						 .shift = 63 - bits,
+						 .start = (uint32) bf_mix(RelationGetRelid(table->heap))};
 }
 
 static Shortcut *
 slot_of(const BfShortcuts *shortcuts, uint64 point)
 {
-	return &slots[bf_low_bits((point >> shortcuts->shift) + shortcuts->salt, SLOT_BITS)];
+	return &slots[bf_low_bits(shortcuts->start + (point >> shortcuts->shift),
+							  slot_bits)];
 }
 
-static uint16
-tag_of(const BfShortcuts *shortcuts)
-{
-	return shortcuts->salt >> 16 | 1;
-}
-
-static const Shortcut *
-find_shortcut(const BfShortcuts *shortcuts, uint64 point)
+bool
+bf_get_shortcut(const BfShortcuts *shortcuts, uint64 point, ItemPointer start)
 {
 	const Shortcut *slot;
 
 	if (shortcuts->pages == 0)
-		return NULL;
+		return false;
 	slot = slot_of(shortcuts, point);
-	return slot->tag == tag_of(shortcuts) &&
-				   ItemPointerGetBlockNumber(&slot->start) < shortcuts->pages
-			   ? slot
-			   : NULL;
+	ItemPointerSet(start, slot->page, slot->line);
+	return slot->line != InvalidOffsetNumber && slot->page < shortcuts->pages;
 }
 
-const ItemPointerData *
-bf_get_shortcut(const BfShortcuts *shortcuts, uint64 point)
+static void
+set_slots(const BfShortcuts *shortcuts, uint64 id, uint64 points, Shortcut shortcut,
+		  bool replaces)
 {
-	const Shortcut *slot = find_shortcut(shortcuts, point);
+	for (uint64 offset = 0; offset < points; offset += UINT64_C(1) << shortcuts->shift)
+	{
+		Shortcut *slot = slot_of(shortcuts, id + offset);
 
-	return slot != NULL ? &slot->start : NULL;
+		if (replaces || slot->line == InvalidOffsetNumber)
+			*slot = shortcut;
+	}
+}
+
+/* Guesses that all of a page's rows are live, and cover so many points each. */
+static void
+learn_page(const BfShortcuts *shortcuts, uint64 points, Shortcut shortcut)
+{
+	Page page = BufferGetPage(shortcut.buffer);
+
+	LockBuffer(shortcut.buffer, BUFFER_LOCK_SHARE);
+	for (shortcut.line = PageGetMaxOffsetNumber(page); shortcut.line > 0;
+		 shortcut.line--)
+	{
+		ItemId start = PageGetItemId(page, shortcut.line);
+		ItemId line = ItemIdIsRedirected(start)
+						  ? PageGetItemId(page, ItemIdGetRedirect(start))
+						  : start;
+		HeapTupleHeader header = (HeapTupleHeader) (page + ItemIdGetOffset(line));
+
+		if (ItemIdIsNormal(line) &&
+			(line != start || !HeapTupleHeaderIsHeapOnly(header)))
+			set_slots(shortcuts,
+					  *(const uint64 *) ((const char *) header + header->t_hoff),
+					  points, shortcut, false);
+	}
+	LockBuffer(shortcut.buffer, BUFFER_LOCK_UNLOCK);
 }
 
 void
 bf_set_shortcuts(const BfShortcuts *shortcuts, const BfRow *row, ItemPointerData start,
-				Buffer buffer)
+				 Buffer buffer)
 {
-	uint64 end = row->id + bf_row_points(row->settings, row->depth);
+	uint64 points = bf_row_points(row->settings, row->depth);
+	BlockNumber page = ItemPointerGetBlockNumber(&start);
+	Shortcut shortcut = {(uint16) page, ItemPointerGetOffsetNumber(&start), buffer};
 
-	for (uint64 point = row->id; point < end && shortcuts->pages > 0; point += UINT64_C(1) << shortcuts->shift)
-		*slot_of(shortcuts, point) = (Shortcut){start, tag_of(shortcuts), buffer};
-}
-
-/* The buffer is not pinned, so it may hold anything by now. */
-static const char *
-page_of(const Shortcut *slot)
-{
-	return slot != NULL && slot->buffer > 0 ? BufferGetBlock(slot->buffer) : NULL;
+	if (page >= shortcuts->pages)
+		return;
+	/* A new session then searches the index once for each page, and not each row. */
+	if (slot_of(shortcuts, row->id)->line == InvalidOffsetNumber)
+		learn_page(shortcuts, points, shortcut);
+	set_slots(shortcuts, row->id, points, shortcut, true);
 }
 
 static void
@@ -114,24 +158,25 @@ prefetch(const char *start)
 }
 
 static void
-prefetch_lines(const BfShortcuts *shortcuts, uint64 point)
+prefetch_lines(const Shortcut *slot)
 {
-	const char *page = page_of(find_shortcut(shortcuts, point));
-
-	if (page != NULL)
-		prefetch(page);
+	if (slot->buffer <= 0)
+		return;
+	__builtin_prefetch(GetBufferDescriptor(slot->buffer - 1), 1);
+	prefetch(BufferGetBlock(slot->buffer));
 }
 
+/* The buffer is not pinned, so it may hold anything by now. */
 static void
-prefetch_row(const BfShortcuts *shortcuts, uint64 point)
+prefetch_row(const Shortcut *slot)
 {
-	const Shortcut *slot = find_shortcut(shortcuts, point);
-	const PageHeaderData *page = (const PageHeaderData *) page_of(slot);
+	const PageHeaderData *page;
 	ItemIdData line;
 
-	if (page == NULL)
+	if (slot->buffer <= 0)
 		return;
-	line = page->pd_linp[ItemPointerGetOffsetNumber(&slot->start) - 1];
+	page = BufferGetBlock(slot->buffer);
+	line = page->pd_linp[slot->line - 1];
 	if (ItemIdIsRedirected(&line) && line.lp_off - 1U < MaxHeapTuplesPerPage)
 		line = page->pd_linp[line.lp_off - 1];
 	prefetch((const char *) page + line.lp_off);
@@ -139,16 +184,17 @@ prefetch_row(const BfShortcuts *shortcuts, uint64 point)
 	prefetch((const char *) page + page->pd_upper - PREFETCH_BYTES + 1);
 }
 
-/* Each step needs what the one before it fetched: a shortcut, line pointers, a row. */
+/* Each step needs what the one before it fetched: a slot, line pointers, a row. */
 void
-bf_prefetch_rows(const BfShortcuts *shortcuts, const BfTableKey *next, const BfTableKey *end)
+bf_prefetch_rows(const BfShortcuts *shortcuts, const BfTableKey *next,
+				 const BfTableKey *end)
 {
 	if (shortcuts->pages == 0)
 		return;
 	if (end - next > 2)
 		__builtin_prefetch(slot_of(shortcuts, next[2].point));
 	if (end - next > 1)
-		prefetch_lines(shortcuts, next[1].point);
+		prefetch_lines(slot_of(shortcuts, next[1].point));
 	if (end - next > 0)
-		prefetch_row(shortcuts, next[0].point);
+		prefetch_row(slot_of(shortcuts, next[0].point));
 }

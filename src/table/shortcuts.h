@@ -19,18 +19,23 @@ typedef struct BfShortcuts
 {
 	BlockNumber pages; /* of the table, which cannot shrink while it is locked */
 	unsigned shift;    /* points that agree above these bits share a shortcut */
-	uint32 salt;
+	uint32 start;      /* of its slots */
 } BfShortcuts;
 
 /* Uses none where they would not pay for so many keys. */
 extern BfShortcuts bf_choose_shortcuts(const BfTable *table, int keys);
 
-/* Returns NULL if there is no guess.  A guess is on a page that exists. */
-extern const ItemPointerData *bf_get_shortcut(const BfShortcuts *shortcuts, uint64 point);
+/* Returns false if there is no guess.  A guess is on a page that exists. */
+extern bool bf_get_shortcut(const BfShortcuts *shortcuts, uint64 point,
+							ItemPointer start);
+
+/* Notes a row that was found through the index.  The buffer is pinned, and not locked.
+ */
 extern void bf_set_shortcuts(const BfShortcuts *shortcuts, const BfRow *row,
-							ItemPointerData start, Buffer buffer);
+							 ItemPointerData start, Buffer buffer);
 
 /* Call it at each key, with those that follow. */
-extern void bf_prefetch_rows(const BfShortcuts *shortcuts, const BfTableKey *next, const BfTableKey *end);
+extern void bf_prefetch_rows(const BfShortcuts *shortcuts, const BfTableKey *next,
+							 const BfTableKey *end);
 
 #endif

@@ -46,9 +46,9 @@ make_seen() {
 		-c "SELECT bloom_table_create('$1', 'text', 0.01, $2, ${3:-NULL})" >/dev/null
 }
 
-# fill TABLE KEYS: in batches that are small beside the table, so that its rows stay in place.
+# fill TABLE KEYS [WORKERS]
 fill() {
-	crawl "$1" 1 1000 "$2" >/dev/null
+	crawl "$1" "${3:-1}" 100 "$2" >/dev/null
 }
 
 # make_pages KEYS: its btree is as full as random inserts would leave it.
@@ -69,17 +69,16 @@ line() {
 	sql -c "SELECT bench.line('$1', $2, nullif('$3', ''), '$4')"
 }
 
-# race TARGET LABEL BASELINE TABLE WORKERS BATCH KEYS: the best of three rounds that each add the keys.
+# race TARGET LABEL BASELINE TABLE WORKERS BATCH KEYS
+# The tables take turns to add so many keys, in five rounds, and each has its median rate.
 race() {
-	local -A best=([$3]=0 [$4]=0)
-	local table now
-	for _ in 1 2 3; do
-		for table in "$3" "$4"; do
-			now=$(crawl "$table" "${@:5}")
-			((now < best[$table])) || best[$table]=$now
-		done
+	local -A rates=()
+	local table
+	for _ in 1 2 3 4 5; do
+		for table in "$3" "$4"; do rates[$table]+=$(crawl "$table" "${@:5}")$'\n'; done
 	done
-	sql -c "SELECT bench.report('$2', 1.0 / ${best[$4]}, 1.0 / ${best[$3]}, nullif('$1', ''), 1)"
+	for table in "$3" "$4"; do rates[$table]=$(grep . <<<"${rates[$table]}" | sort -n | sed -n 3p); done
+	sql -c "SELECT bench.report('$2', 1.0 / ${rates[$4]}, 1.0 / ${rates[$3]}, nullif('$1', ''), 1)"
 }
 
 # wal_of COMMAND...: the bytes of WAL that are written while it runs.
@@ -90,7 +89,7 @@ wal_of() {
 	sql -c "SELECT pg_current_wal_insert_lsn() - '$before'"
 }
 
-# compare_wal TARGET LABEL KEYS: from a checkpoint on, so each page is logged whole at least once.
+# compare_wal TARGET LABEL KEYS: from a checkpoint on, so each page that changes is logged whole once.
 compare_wal() {
 	local own baseline
 	sql -c CHECKPOINT
@@ -104,8 +103,9 @@ bytes_per_key() {
 	sql -c "SELECT round(pg_total_relation_size('$1') / $2.0, 2)"
 }
 
-# check_rate LABEL TABLE
+# check_rate LABEL TABLE: the percentage of a million new URLs that it takes for seen.
 check_rate() {
-	line "$1" "$(sql -c "SELECT avg(found::int) * 100 FROM unnest(bloom_table_might_contain_each('$2', ARRAY($(urls 1000000)))) found")" \
-		'<= 1' "$(sql -c "SELECT format('%s keys in %s', estimated_keys, pg_size_pretty(bytes)) FROM bloom_table_info('$2')")"
+	line "$1" "$(sql -c "SELECT avg(found::int) * 100
+		FROM unnest(bloom_table_might_contain_each('$2', ARRAY($(urls 1000000)))) found")" '<= 1' \
+		"$(sql -c "SELECT format('%s keys in %s', estimated_keys, pg_size_pretty(bytes)) FROM bloom_table_info('$2')")"
 }

@@ -1,5 +1,5 @@
 -- Values that are equal in SQL are one key, whichever type built the filter.
-SELECT plan(69);
+SELECT plan(71);
 
 CREATE DOMAIN positive AS int CHECK (VALUE > 0);
 CREATE DOMAIN email AS citext;
@@ -78,8 +78,8 @@ SELECT is_empty(format($$
     family || ' keys match just when they are equal')
 FROM spellings GROUP BY family ORDER BY family;
 
-SELECT ok(answer(stored, probe), format('%s is found by %s', stored, probe))
-FROM (VALUES
+CREATE TABLE findings AS
+SELECT * FROM (VALUES
     ('7::float8', '7::int2'), ('7::float8', '7'), ('0.1::float8', '0.1'), ('0.5::float4', '0.5'),
     ('9007199254740992::float8', '9007199254740993'), ('16777216::float4', '16777216::int8'),
     ($$'Alice'::citext$$, $$'aLICE'$$), ($$'Alice'::citext$$, $$'aLICE'::varchar$$),
@@ -97,6 +97,38 @@ FROM (VALUES
     ($$macaddr '08:00:2b:01:02:03'$$, $$'08-00-2B-01-02-03'$$),
     ($$ROW(1, 'a b'::text)$$, $$'(1,"a b")'$$), ($$ROW(1, NULL::text)$$, $$'(1,)'$$),
     ($$ROW(1, date '2024-02-03')$$, $$ROW('1'::text, '2024-02-03'::text)$$)) pairs (stored, probe);
+SELECT ok(answer(stored, probe), format('%s is found by %s', stored, probe)) FROM findings;
+
+-- The same through a filter table of the stored key's type.  A row needs a named type.
+CREATE FUNCTION table_answers(stored text, probes text[]) RETURNS boolean[] LANGUAGE plpgsql AS $$
+DECLARE
+    type regtype;
+    probe text;
+    answer boolean;
+    answers boolean[];
+BEGIN
+    EXECUTE format('SELECT pg_typeof(coalesce(%s))', stored) INTO type;
+    IF type = 'record'::regtype THEN
+        EXECUTE format('CREATE VIEW fields (f1, f2) AS SELECT %s', substring(stored FROM '^ROW\((.*)\)$'));
+        type := to_regtype('fields');
+    END IF;
+    EXECUTE format('SELECT bloom_table_add(bloom_table_create(%L, $1, 1e-9), %s)', 'pg_temp.seen', stored) USING type;
+    FOREACH probe IN ARRAY probes LOOP
+        EXECUTE format('SELECT nullif(bloom_table_might_contain($1, %1$s), NOT (bloom_table_might_contain_each($1, ARRAY[%1$s]))[1])', probe)
+        INTO answer USING to_regclass('seen');
+        answers := answers || answer;
+    END LOOP;
+    RAISE assert_failure;
+EXCEPTION WHEN assert_failure THEN
+    RETURN answers;
+END $$;
+SELECT is_empty($$
+    SELECT stored FROM spellings a, unnest(a.spelled) stored, LATERAL (
+        SELECT array_agg(probe) AS probes, array_agg(a.spelled = b.spelled) AS equal
+        FROM spellings b, unnest(b.spelled) probe WHERE b.family = a.family) others
+    WHERE table_answers(stored, probes) IS DISTINCT FROM equal$$, 'keys of a filter table match just when they are equal');
+SELECT is_empty($$SELECT * FROM findings WHERE stored NOT LIKE '%ROW%ROW%' AND table_answers(stored, ARRAY[probe]) IS DISTINCT FROM '{t}'$$,
+                'and are found by the same other types');
 
 SELECT throws_ok(format('SELECT answer(%L, %L)', stored, probe), state::char(5), NULL,
                  format('%s refuses %s', stored, probe))

@@ -13,11 +13,14 @@
 #include "table/reader.h"
 
 #include "access/heapam.h"
+#include "access/xact.h"
 #include "miscadmin.h"
 #include "pgstat.h"
 #include "storage/bufmgr.h"
 #include "utils/fmgroids.h"
+#include "utils/inval.h"
 #include "utils/snapmgr.h"
+#include "utils/syscache.h"
 
 static void pg_attribute_cold
 report_damage(const BfTableReader *reader, const char *detail)
@@ -29,9 +32,48 @@ report_damage(const BfTableReader *reader, const char *detail)
 			errhint("Restore it, or TRUNCATE it and add its keys again."));
 }
 
+static bool
+is_newer_than_snapshot(Relation index, Snapshot snapshot)
+{
+	HeapTuple tuple =
+		SearchSysCache1(RELOID, ObjectIdGetDatum(RelationGetRelid(index)));
+	TransactionId made;
+
+	if (!HeapTupleIsValid(tuple))
+		elog(ERROR, "cache lookup failed for relation %u", RelationGetRelid(index));
+	made = HeapTupleHeaderGetXmin(tuple->t_data);
+	ReleaseSysCache(tuple);
+	return !TransactionIdIsCurrentTransactionId(made) &&
+		   XidInMVCCSnapshot(made, snapshot);
+}
+
+/*
+ * A row that is found is right, but that none is found may prove nothing.  TRUNCATE,
+ * a rewrite of the table and, on a standby, REINDEX drop rows that an older snapshot
+ * would see.  Nor does REINDEX CONCURRENTLY wait for a standby before it retires an
+ * index.  Each changes the index's entry in the catalog.
+ */
+static void
+require_whole_index(const BfTableReader *reader)
+{
+	Relation index = reader->table->index;
+
+	AcceptInvalidationMessages();
+	if (!index->rd_index->indisready ||
+		(IsolationUsesXactSnapshot() &&
+		 is_newer_than_snapshot(index, reader->snapshot)))
+		ereport(
+			ERROR, errcode(ERRCODE_T_R_SERIALIZATION_FAILURE),
+			errmsg(
+				"filter table \"%s\" was made or rebuilt after this transaction began",
+				RelationGetRelationName(reader->table->heap)),
+			errhint("Retry the transaction."));
+}
+
 static void pg_attribute_cold
 report_gap(const BfTableReader *reader)
 {
+	require_whole_index(reader);
 	report_damage(reader, "A row has been deleted, or replaced by an older version.");
 }
 
@@ -88,6 +130,7 @@ fetch_row(BfTableReader *reader, ItemPointerData start, bool *is_dead)
 	reader->buffer =
 		ReleaseAndReadBuffer(reader->buffer, heap, ItemPointerGetBlockNumber(&start));
 	LockBuffer(reader->buffer, BUFFER_LOCK_SHARE);
+	bf_test_for_old_snapshot(reader->snapshot, heap, BufferGetPage(reader->buffer));
 	found = heap_hot_search_buffer(&reader->version, heap, reader->buffer,
 								   reader->snapshot, &tuple, is_dead, true);
 	LockBuffer(reader->buffer, BUFFER_LOCK_UNLOCK);
@@ -154,6 +197,7 @@ search_index(BfTableReader *reader, uint64 point)
 	}
 	if (find_last_row(reader, point, home + (bf_row_points(settings, 0) - 1)))
 		report_gap(reader);
+	require_whole_index(reader);
 	return false;
 }
 
@@ -190,4 +234,5 @@ bf_visit_rows(BfTableReader *reader, void (*visit)(void *, const BfRow *),
 	}
 	if (next != bf_row_id(settings, next, 0))
 		report_gap(reader);
+	require_whole_index(reader);
 }

@@ -109,28 +109,38 @@ set_slots(const BfShortcuts *shortcuts, uint64 id, uint64 points, Shortcut short
 	}
 }
 
+/* Reads the id of the row that starts at this line, if one does. */
+static bool
+id_at_line(Page page, OffsetNumber line, uint64 *id)
+{
+	ItemId start = PageGetItemId(page, line);
+	ItemId version = ItemIdIsRedirected(start)
+						 ? PageGetItemId(page, ItemIdGetRedirect(start))
+						 : start;
+	HeapTupleHeader header;
+
+	if (!ItemIdIsNormal(version))
+		return false;
+	header = (HeapTupleHeader) PageGetItem(page, version);
+	if ((version == start && HeapTupleHeaderIsHeapOnly(header)) ||
+		ItemIdGetLength(version) < header->t_hoff + sizeof(*id))
+		return false;
+	memcpy(id, (const char *) header + header->t_hoff, sizeof(*id));
+	return true;
+}
+
 /* Guesses that all of a page's rows are live, and cover so many points each. */
 static void
 learn_page(const BfShortcuts *shortcuts, uint64 points, Shortcut shortcut)
 {
 	Page page = BufferGetPage(shortcut.buffer);
+	uint64 id;
 
 	LockBuffer(shortcut.buffer, BUFFER_LOCK_SHARE);
 	for (shortcut.line = PageGetMaxOffsetNumber(page); shortcut.line > 0;
 		 shortcut.line--)
-	{
-		ItemId start = PageGetItemId(page, shortcut.line);
-		ItemId line = ItemIdIsRedirected(start)
-						  ? PageGetItemId(page, ItemIdGetRedirect(start))
-						  : start;
-		HeapTupleHeader header = (HeapTupleHeader) (page + ItemIdGetOffset(line));
-
-		if (ItemIdIsNormal(line) &&
-			(line != start || !HeapTupleHeaderIsHeapOnly(header)))
-			set_slots(shortcuts,
-					  *(const uint64 *) ((const char *) header + header->t_hoff),
-					  points, shortcut, false);
-	}
+		if (id_at_line(page, shortcut.line, &id))
+			set_slots(shortcuts, id, points, shortcut, false);
 	LockBuffer(shortcut.buffer, BUFFER_LOCK_UNLOCK);
 }
 

@@ -15,6 +15,7 @@
 #include "miscadmin.h"
 #include "tcop/utility.h"
 #include "utils/acl.h"
+#include "utils/inval.h"
 #include "utils/rls.h"
 
 static bool
@@ -93,6 +94,8 @@ bf_open_table(BfTable *table, Oid relid, BfKeyUse use)
 	LOCKMODE lock = use == BF_TO_CHANGE ? RowExclusiveLock : AccessShareLock;
 	Oid index;
 
+	/* A lock that is held already would not bring news of a new primary key. */
+	AcceptInvalidationMessages();
 	table->heap = try_relation_open(relid, lock);
 	if (table->heap == NULL)
 		ereport(ERROR, errcode(ERRCODE_UNDEFINED_TABLE),

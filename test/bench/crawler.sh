@@ -69,16 +69,22 @@ line() {
 	sql -c "SELECT bench.line('$1', $2, nullif('$3', ''), '$4')"
 }
 
+# before_round TABLE: a case may replace this.
+before_round() { :; }
+
 # race TARGET LABEL BASELINE TABLE WORKERS BATCH KEYS
-# The tables take turns to add so many keys, in five rounds, and each has its median rate.
+# The tables take turns to add so many keys in new sessions, and each has the median rate of its rounds.
 race() {
 	local -A rates=()
-	local table
-	for _ in 1 2 3 4 5; do
-		for table in "$3" "$4"; do rates[$table]+=$(crawl "$table" "${@:5}")$'\n'; done
+	local table round rounds=${ROUNDS:-5}
+	for ((round = 0; round < rounds; round++)); do
+		for table in "$3" "$4"; do
+			before_round "$table"
+			rates[$table]+=$(crawl "$table" "${@:5}")$'\n'
+		done
 	done
-	for table in "$3" "$4"; do rates[$table]=$(grep . <<<"${rates[$table]}" | sort -n | sed -n 3p); done
-	sql -c "SELECT bench.report('$2', 1.0 / ${rates[$4]}, 1.0 / ${rates[$3]}, nullif('$1', ''), 1)"
+	for table in "$3" "$4"; do rates[$table]=$(grep . <<<"${rates[$table]}" | sort -n | sed -n $((rounds / 2 + 1))p); done
+	sql -c "SELECT bench.report('$2', 1.0 / ${rates[$4]}, 1.0 / ${rates[$3]}, '$1', 1)"
 }
 
 # wal_of COMMAND...: the bytes of WAL that are written while it runs.

@@ -24,6 +24,7 @@ step first_abort { ROLLBACK; }
 session second
 step repeatable_read { BEGIN ISOLATION LEVEL REPEATABLE READ; SELECT bloom_table_might_contain('seen', 1) AS maybe; }
 step serializable { BEGIN ISOLATION LEVEL SERIALIZABLE; SELECT bloom_table_might_contain('seen', 1) AS maybe; }
+step snapshot_only { BEGIN ISOLATION LEVEL REPEATABLE READ; SELECT 1 AS begun; }
 step second_add { SELECT count_new(6, 15); }
 step second_grow { SELECT count_new(6, 1500); }
 step add_known { SELECT bloom_table_add('seen', 0) AS new; }
@@ -47,6 +48,9 @@ permutation make_row first_begin first_grow second_grow first_abort held
 permutation make_row first_begin first_add second_grow first_commit held
 
 permutation first_grow first_begin truncate second_add first_commit held
+
+# An old snapshot sees neither the rows from before a TRUNCATE nor those after it.
+permutation first_add snapshot_only truncate first_add held second_commit held
 
 # An old snapshot cannot overwrite a newer row.  It goes on if the other adder aborts.
 permutation repeatable_read first_add second_add second_commit held second_add

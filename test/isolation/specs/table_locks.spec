@@ -1,12 +1,12 @@
 # Batches lock the rows of a filter table in one order, so two with their keys in opposite
-# orders do not deadlock, though a third transaction stops them part of the way through.
+# orders do not deadlock, though a third transaction holds a row in the middle, that of 1501.
 
 setup { SELECT FROM bloom_table_create('seen', 'integer', 1e-9, 2000); }
 teardown { DROP TABLE seen; }
 
 session holder
 step fill { SELECT FROM bloom_table_add_each('seen', ARRAY(SELECT generate_series(-1900, -1))); }
-step hold { BEGIN; SELECT bloom_table_add('seen', 1500) AS new; }
+step hold { BEGIN; SELECT bloom_table_add('seen', 1501) AS new; }
 step release { COMMIT; }
 
 session rising

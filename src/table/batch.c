@@ -54,7 +54,7 @@ bf_add_to_table(const BfTable *table, const BfTableKey *keys, int count, bool *i
 				   .store = store_row,
 				   .poll = bf_host(CurrentMemoryContext).poll,
 				   .context = &adder};
-	const BfTableKey *lost_claim = NULL;
+	const BfTableKey *lost_claim = fill.end;
 
 	/* As for a query in a volatile function, each add is a command of its own. */
 	CommandCounterIncrement();

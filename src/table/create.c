@@ -144,8 +144,9 @@ bf_sql_table_create(PG_FUNCTION_ARGS)
 		quote_qualified_identifier(get_namespace_name_or_temp(schema), name->relname);
 
 	SPI_connect();
+	/* Without deduplication, a backward scan meets a row's newest version first. */
 	run(psprintf(
-		"CREATE TABLE %s (id pg_catalog.int8 PRIMARY KEY,"
+		"CREATE TABLE %s (id pg_catalog.int8 PRIMARY KEY WITH (deduplicate_items = off),"
 		" fingerprints pg_catalog.bytea NOT NULL,"
 		" CONSTRAINT bloom_table CHECK (%s(id, fingerprints, %s::pg_catalog.bytea)))"
 		" USING heap WITH (fillfactor = %d)",

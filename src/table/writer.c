@@ -14,6 +14,7 @@
 #include "access/heapam.h"
 #include "access/tableam.h"
 #include "access/xact.h"
+#include "catalog/index.h"
 #include "executor/executor.h"
 #include "miscadmin.h"
 #include "storage/bufmgr.h"
@@ -77,6 +78,32 @@ insert_entries(BfTableWriter *writer, BfIndexesToUpdate which, bool *conflict)
 									 writer->state, false, conflict != NULL, conflict));
 }
 
+/*
+ * The primary key's check would visit each version of the row that is not yet dead to
+ * all, and a long transaction leaves a hundred.  An update keeps its id, so it needs
+ * no check.  The server has no way to say so for one index among others.
+ */
+static void
+insert_entries_of_update(BfTableWriter *writer, BfIndexesToUpdate which)
+{
+	TupleTableSlot *slot = writer->slot;
+	Datum values[INDEX_MAX_KEYS];
+	bool nulls[INDEX_MAX_KEYS];
+	IndexInfo *primary_key;
+
+	open_indexes(writer);
+	if (writer->indexes->ri_NumIndices > 1)
+	{
+		insert_entries(writer, which, NULL);
+		return;
+	}
+	primary_key = writer->indexes->ri_IndexRelationInfo[0];
+	FormIndexDatum(primary_key, slot, writer->state, values, nulls);
+	index_insert(writer->indexes->ri_IndexRelationDescs[0], values, nulls,
+				 &slot->tts_tid, writer->table->heap, UNIQUE_CHECK_NO, false,
+				 primary_key);
+}
+
 static bool
 lose_race(const BfTableWriter *writer)
 {
@@ -126,7 +153,7 @@ bf_update_row(BfTableWriter *writer, const BfTableReader *reader, const BfRow *r
 		elog(ERROR, "unexpected result %d of updating filter table \"%s\"", result,
 			 RelationGetRelationName(heap));
 	if (which)
-		insert_entries(writer, which, NULL);
+		insert_entries_of_update(writer, which);
 	return true;
 }
 

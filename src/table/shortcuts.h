@@ -29,8 +29,7 @@ extern BfShortcuts bf_choose_shortcuts(const BfTable *table, int keys);
 extern bool bf_get_shortcut(const BfShortcuts *shortcuts, uint64 point,
 							ItemPointer start);
 
-/* Notes a row that was found through the index.  The buffer is pinned, and not locked.
- */
+/* Notes a row that the index led to.  The buffer is pinned, and not locked. */
 extern void bf_set_shortcuts(const BfShortcuts *shortcuts, const BfRow *row,
 							 ItemPointerData start, Buffer buffer);
 

@@ -20,8 +20,7 @@
 #include "storage/bufmgr.h"
 #include "storage/lmgr.h"
 
-/* A page is pruned before its last room is gone, as pruning fails if another pins it.
- */
+/* A page is pruned before it is full, as pruning fails while another pins it. */
 #define PRUNE_BELOW_ROWS 3
 
 static HeapTuple

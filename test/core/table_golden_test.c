@@ -1,8 +1,7 @@
 /*
  * table_golden_test.c
- *		The settings and rows of filter tables, which must be the same on every machine
- *		and in every release.  A failure here means that restored tables would miss
- *keys.
+ *		The settings and rows of filter tables, which must be the same on every
+ *		machine and in every release, or restored tables would miss keys.
  */
 #include "table_model.h"
 

@@ -28,7 +28,7 @@ override SHLIB_LINK += -lm
 override with_llvm = no
 
 # These install what is missing, PGXS too, so they must work without it.
-STANDALONE = dist demo test psql bench lint lib wasm interop
+STANDALONE = dist demo test psql bench lint lib install-lib wasm npm wheel interop
 
 ifneq ($(filter $(STANDALONE),$(MAKECMDGOALS)),)
 
@@ -52,7 +52,7 @@ bench:
 	@$(root)/test/bench/run $(CASES)
 lint:
 	@$(root)/.ci/lint
-lib wasm:
+lib install-lib wasm npm wheel:
 	@$(root)/src/embed/build $@
 interop:
 	@$(root)/test/with-cluster $(root)/test/interop/run $(SYSTEMS)

@@ -42,6 +42,13 @@ bf_hash_bytes(const void *bytes, size_t length)
 	return XXH3_64bits(bytes, length);
 }
 
+/* The codes for IPv4 and IPv6 vary by platform, so the length stands for them. */
+BF_INLINE uint64_t
+bf_hash_address(const void *address, size_t length, unsigned prefix_bits)
+{
+	return bf_hash_next(prefix_bits, bf_hash_bytes(address, length));
+}
+
 /* Trailing spaces are dropped because char(n) compares without them. */
 BF_INLINE uint64_t
 bf_hash_text(const char *utf8, size_t length)

@@ -1,9 +1,18 @@
 // Probes a filter that was built in SQL, in a browser, a worker or Node.js.
-// The work is done by bloomfilter.wasm, which is the extension's own core.
+// The work is done by bloomfilter.wasm, which is the extension's own core.  The build
+// puts that in front of this script, as MODULE_BASE64.
 
 const HEADER_BYTES = 16;
 const WRONG_KEY_TYPE = -1;
 const FIRST_KEY_BUFFER = 4096;
+const BATCH = 1024;
+const LONGEST_BATCH = 1 << 20;
+
+// As BfFieldForm in bloomfilter.h.
+const NULL_FIELD = 0;
+const STRING_FIELD = 2;
+const BYTES_FIELD = 3;
+const FIELD_HEADER = 5;
 
 // Up to this many characters, a loop copies faster than TextEncoder is called.
 const SHORT_TEXT = 32;
@@ -12,13 +21,7 @@ const encoder = new TextEncoder();
 
 let defaultModule;
 
-async function compileDefaultModule() {
-  const url = new URL('bloomfilter.wasm', import.meta.url);
-  if (url.protocol === 'file:') return WebAssembly.compile(await (await import('node:fs/promises')).readFile(url));
-  const response = await fetch(url);
-  if (!response.ok) throw new Error(`could not fetch ${url}: status ${response.status}`);
-  return WebAssembly.compile(await response.arrayBuffer());
-}
+const compileDefaultModule = () => WebAssembly.compile(Uint8Array.from(atob(MODULE_BASE64), (byte) => byte.charCodeAt(0)));
 
 function asBytes(source) {
   if (ArrayBuffer.isView(source)) return new Uint8Array(source.buffer, source.byteOffset, source.byteLength);
@@ -55,7 +58,7 @@ class Instance {
     return this.key;
   }
 
-  // These two fill the key buffer, and return the length.
+  // These fill the key buffer.  The first two return the length.
   putBytes(bytes) {
     if (bytes.length > this.key.length) this.resizeKey(bytes.length);
     this.key.set(bytes);
@@ -86,58 +89,97 @@ class Instance {
     if (3 * length > this.key.length) return this.putBytes(encoder.encode(text));
     return encoder.encodeInto(text, this.key).written;
   }
+
+  putRow(fields) {
+    const parts = fields.map((field) => (typeof field === 'string' ? encoder.encode(field) : field ?? new Uint8Array()));
+    const size = parts.reduce((sum, part) => sum + FIELD_HEADER + part.length, 0);
+    if (size > this.key.length) this.resizeKey(size);
+    let at = 0;
+    parts.forEach((part, i) => {
+      this.key[at] = fields[i] === null ? NULL_FIELD : typeof fields[i] === 'string' ? STRING_FIELD : BYTES_FIELD;
+      this.keyWords.setUint32(at + 1, part.length, true);
+      this.key.set(part, at + FIELD_HEADER);
+      at += FIELD_HEADER + part.length;
+    });
+  }
+
+  // Copying one long string costs far less than many short ones.  Null if the keys must go one by one.
+  probeStrings(keys) {
+    let units = 0;
+    for (let i = 0; i < keys.length; i++) {
+      if (typeof keys[i] !== 'string') return null;
+      units += keys[i].length + 1;
+    }
+    if (units > LONGEST_BATCH) return null;
+    if (3 * units + 8 > this.key.length) this.resizeKey(4 * units + 8);
+    const answers = this.wasm.bf_wasm_strings(encoder.encodeInto(keys.join('\0'), this.key).written, keys.length);
+    return answers === 0 ? null : this.view(answers, keys.length);
+  }
 }
 
-function refuse(expected) {
-  throw new TypeError(`a key of this bloom filter must be ${expected}`);
-}
-
-// For each type of key, what makes a filter's mightContain.
-const probes = {
-  text: (instance, { bf_wasm_text: text }) => (key) =>
-    typeof key === 'string' ? text(instance.putText(key)) !== 0 : refuse('a string'),
-
-  bytea: (instance, { bf_wasm_bytea: bytea }) => (key) =>
-    key instanceof Uint8Array ? bytea(instance.putBytes(key)) !== 0 : refuse('a Uint8Array'),
-
-  integer: (_, { bf_wasm_number: number, bf_wasm_bigint: bigint }) => (key) => {
-    // A larger number has been rounded, so it may not be the key that was meant.
-    if (Number.isSafeInteger(key)) return number(key) !== 0;
-    if (typeof key === 'string' && /^\s*[+-]?\d+\s*$/.test(key)) key = BigInt(key);
-    if (typeof key === 'bigint' && BigInt.asIntN(64, key) === key) return bigint(key) !== 0;
-    refuse('a safe integer, or a bigint or a string of digits that fits in 64 bits');
-  },
-
-  uuid: (instance, { bf_wasm_uuid: uuid, bf_wasm_uuid_text: uuidText }) => (key) => {
-    const answer = typeof key === 'string' ? uuidText(instance.putText(key))
-      : key instanceof Uint8Array ? uuid(instance.putBytes(key)) : WRONG_KEY_TYPE;
-    return answer !== WRONG_KEY_TYPE ? answer !== 0 : refuse('a uuid, as a string or a Uint8Array of 16 bytes');
-  },
-
-  null: () => () => false,
+const expected = {
+  text: 'a string',
+  integer: 'a safe integer, or a bigint or a string of digits that fits in 64 bits',
+  uuid: 'a uuid, as a string or a Uint8Array of 16 bytes',
+  inet: 'an IP address, as a string or a Uint8Array of 4 or 16 bytes',
+  bytea: 'a Uint8Array',
 };
 
-/**
- * @typedef {object} BloomFilter
- * @property {string} kind
- * @property {'text' | 'integer' | 'uuid' | 'bytea' | null} keyType null if it has never had a key
- * @property {(key: string | number | bigint | Uint8Array) => boolean} mightContain
- *   False if the key is certainly absent.  Throws if the key is not of the filter's type.
- */
+function refuse(keyType) {
+  throw new TypeError(`a key of this bloom filter must be ${expected[keyType] ?? `an array of ${keyType}`}`);
+}
 
-/**
- * Opens the bytes of `f::bytea`, and rejects if they are damaged.  The filter has a copy
- * in an instance of its own, which is collected with it.
- *
- * @param {ArrayBuffer | ArrayBufferView} bytes
- * @param {WebAssembly.Module} [module] bloomfilter.wasm, where it cannot be loaded from beside this file
- * @returns {Promise<BloomFilter>}
- */
+// A larger number has been rounded, so it may not be the key that was meant.
+const isInteger = (key) => Number.isSafeInteger(key) || (typeof key === 'bigint' && BigInt.asIntN(64, key) === key);
+
+// Each of these makes a function that gives a BfAnswer.
+function scalarProbe(instance, { bf_wasm_field: field, bf_wasm_number: number, bf_wasm_bigint: bigint }) {
+  return (key) => {
+    if (typeof key === 'string') return field(STRING_FIELD, instance.putText(key));
+    if (isInteger(key)) return typeof key === 'number' ? number(key) : bigint(key);
+    return key instanceof Uint8Array ? field(BYTES_FIELD, instance.putBytes(key)) : WRONG_KEY_TYPE;
+  };
+}
+
+function rowProbe(instance, { bf_wasm_row: row }, types) {
+  const isGiven = (field) => field === null || typeof field === 'string' || field instanceof Uint8Array;
+  return (key) => {
+    if (!Array.isArray(key) || key.length !== types.length) return WRONG_KEY_TYPE;
+    const fields = Array.from(key, (field, i) => (types[i] === 'integer' && isInteger(field) ? String(field) : field));
+    if (!fields.every(isGiven)) return WRONG_KEY_TYPE;
+    instance.putRow(fields);
+    return row(fields.length);
+  };
+}
+
+// bloomfilter.d.mts describes this and what it returns.
 export async function openFilter(bytes, module) {
   bytes = asBytes(bytes);
   module ??= defaultModule ??= await compileDefaultModule();
   const wasm = (await WebAssembly.instantiate(module)).exports;
   const instance = new Instance(wasm, bytes);
   const keyType = instance.string(wasm.bf_wasm_key_type());
-  return { kind: instance.string(wasm.bf_wasm_kind()), keyType, mightContain: probes[keyType](instance, wasm) };
+  const isRow = keyType?.startsWith('(');
+  const probe = keyType === null ? () => 0
+    : isRow ? rowProbe(instance, wasm, keyType.slice(1, -1).split(', ')) : scalarProbe(instance, wasm);
+
+  function mightContain(key) {
+    const answer = probe(key);
+    return answer !== WRONG_KEY_TYPE ? answer !== 0 : refuse(keyType);
+  }
+
+  function mightContainEach(keys) {
+    if (typeof keys === 'string' || typeof keys?.[Symbol.iterator] !== 'function')
+      throw new TypeError('the keys must be an array, or another iterable that is not a string');
+    if (!Array.isArray(keys)) keys = Array.from(keys);
+    const answers = new Array(keys.length);
+    for (let first = 0; first < keys.length; first += BATCH) {
+      const batch = keys.slice(first, first + BATCH);
+      const found = isRow ? null : instance.probeStrings(batch);
+      for (let i = 0; i < batch.length; i++) answers[first + i] = found !== null ? found[i] !== 0 : mightContain(batch[i]);
+    }
+    return answers;
+  }
+
+  return { kind: instance.string(wasm.bf_wasm_kind()), keyType, mightContain, mightContainEach };
 }

@@ -7,38 +7,27 @@
 #include "core/exchange/printed.h"
 #include "core/format.h"
 
-#include <ctype.h>
 #include <stdlib.h>
 
 #define CACHE_LINE 64
-#define UUID_BYTES 16
 
 static BfView *view;
 static uint8_t *key;
+static BfField fields[BF_BATCH];
+static uint8_t answers[BF_BATCH];
 
-/* The top bit of each of eight characters that is a hexadecimal digit. */
-static uint64_t
-hex_digits(uint64_t text)
+/* A word at a time, since the C library's way takes longer than hashing a short key. */
+static uint8_t *
+find_zero(uint8_t *at)
 {
-	uint64_t ascii = text & BF_EACH_BYTE(0x7F);
-	uint64_t lower = ascii | BF_EACH_BYTE(0x20);
-	uint64_t decimal =
-		(ascii + BF_EACH_BYTE(0x80 - '0')) & ~(ascii + BF_EACH_BYTE(0x7F - '9'));
-	uint64_t letter =
-		(lower + BF_EACH_BYTE(0x80 - 'a')) & ~(lower + BF_EACH_BYTE(0x7F - 'f'));
+	for (;; at += 8)
+	{
+		uint64_t word = bf_load(at, 8);
+		uint64_t zeros = (word - BF_EACH_BYTE(1)) & ~word & BF_EACH_BYTE(0x80);
 
-	return (decimal | letter) & ~text & BF_EACH_BYTE(0x80);
-}
-
-/* The four bytes that eight such digits stand for. */
-static uint64_t
-hex_value(uint64_t text)
-{
-	uint64_t value = (text & BF_EACH_BYTE(0x0F)) + (text >> 6 & BF_EACH_BYTE(1)) * 9;
-
-	value = (value << 4 | value >> 8) & UINT64_C(0x00FF00FF00FF00FF);
-	value = (value | value >> 8) & UINT64_C(0x0000FFFF0000FFFF);
-	return (uint32_t) (value | value >> 16);
+		if (zeros != 0)
+			return at + __builtin_ctzll(zeros) / 8;
+	}
 }
 
 /* The module exports what is visible. */
@@ -88,57 +77,49 @@ bf_wasm_key_type(void)
 	return bf_view_key_type(view);
 }
 
+/* The key buffer holds one field of this form. */
 BfAnswer
-bf_wasm_text(size_t length)
+bf_wasm_field(BfFieldForm form, size_t length)
 {
-	return bf_view_text(view, (const char *) key, length);
+	return bf_view_key(view, &(BfField){form, 0, key, length}, 1);
 }
 
+/* It holds each field as a byte for its form, four for its length, and its bytes. */
 BfAnswer
-bf_wasm_bytea(size_t length)
+bf_wasm_row(size_t count)
 {
-	return bf_view_bytea(view, key, length);
-}
+	const uint8_t *at = key;
 
-BfAnswer
-bf_wasm_uuid(size_t length)
-{
-	return length == UUID_BYTES ? bf_view_uuid(view, key) : BF_WRONG_KEY_TYPE;
+	for (size_t i = 0; i < count; i++)
+	{
+		fields[i] = (BfField){at[0], 0, at + 5, (size_t) bf_load(at + 1, 4)};
+		at += 5 + fields[i].length;
+	}
+	return bf_view_key(view, fields, count);
 }
 
 /*
- * Hexadecimal digits in either case, with or without hyphens, braces and white space.
+ * It holds at most BF_BATCH strings, with a zero between each two.  Returns the
+ * answers, or NULL if a string has a zero of its own or is of the wrong type.
  */
-BfAnswer
-bf_wasm_uuid_text(size_t length)
+const uint8_t *
+bf_wasm_strings(size_t length, size_t count)
 {
-	const uint8_t *at = key;
-	const uint8_t *end = key + length;
-	uint8_t uuid[UUID_BYTES];
-	uint64_t text[4];
-	size_t gap; /* between the groups of digits */
+	uint8_t *at = key;
+	uint8_t *end = key + length;
 
-	while (at < end && isspace(*at))
-		at++;
-	while (at < end && isspace(end[-1]))
-		end--;
-	if (end - at > 2 && *at == '{' && end[-1] == '}')
-		at++, end--;
-	gap = end - at == 36 && at[8] == '-' && at[13] == '-' && at[18] == '-' &&
-		  at[23] == '-';
-	if (!gap && end - at != 32)
-		return BF_WRONG_KEY_TYPE;
+	/* The buffer has room for a word after the strings. */
+	*end = 0;
+	for (size_t i = 0; i < count; i++)
+	{
+		uint8_t *zero = find_zero(at);
 
-	text[0] = bf_load(at, 8);
-	text[1] = bf_load(at + 8 + gap, 4) | bf_load(at + 12 + 2 * gap, 4) << 32;
-	text[2] = bf_load(at + 16 + 3 * gap, 4) | bf_load(end - 12, 4) << 32;
-	text[3] = bf_load(end - 8, 8);
-	if ((hex_digits(text[0]) & hex_digits(text[1]) & hex_digits(text[2]) &
-		 hex_digits(text[3])) != BF_EACH_BYTE(0x80))
-		return BF_WRONG_KEY_TYPE;
-	bf_store(uuid, 8, hex_value(text[0]) | hex_value(text[1]) << 32);
-	bf_store(uuid + 8, 8, hex_value(text[2]) | hex_value(text[3]) << 32);
-	return bf_view_uuid(view, uuid);
+		fields[i] = (BfField){BF_STRING_FIELD, 0, at, (size_t) (zero - at)};
+		at = zero + 1;
+	}
+	return at == end + 1 && bf_view_keys(view, fields, count, answers) == count
+			   ? answers
+			   : NULL;
 }
 
 BfAnswer

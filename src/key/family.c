@@ -114,14 +114,12 @@ hash_interval(BfKeyReader *reader, Datum key)
 	return bf_hash_next((uint64) days, (uint64) microseconds);
 }
 
-/* The codes for IPv4 and IPv6 vary by platform, so the length stands for them. */
 static uint64
 hash_inet(BfKeyReader *reader, Datum key)
 {
 	inet *address = DatumGetInetPP(key);
 
-	return bf_hash_next(ip_bits(address),
-						bf_hash_bytes(ip_addr(address), ip_addrsize(address)));
+	return bf_hash_address(ip_addr(address), ip_addrsize(address), ip_bits(address));
 }
 
 static uint64

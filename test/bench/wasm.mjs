@@ -17,6 +17,7 @@ const probes = keysOf(`bench.probes('${type}', ${count})`, 100000);
 const loops = [
   () => { let found = 0; for (const key of probes) found += ours.mightContain(key); return found; },
   () => { let found = 0; for (const key of probes) found += theirs.test(key); return found; },
+  () => ours.mightContainEach(probes).reduce((found, answer) => found + answer, 0),
 ];
 const best = loops.map(() => Infinity);
 for (let round = 0; round < 20; round++) {
@@ -26,6 +27,7 @@ for (let round = 0; round < 20; round++) {
     best[i] = Math.min(best[i], (performance.now() - started) / 1000);
   });
 }
-const [rate, baseline] = best.map((seconds) => (probes.length / seconds / 1e6).toFixed(1));
-console.log(sql(`SELECT bench.line('Node.js, ' || label, ${best[1] / best[0]}, '>= 2', '${rate}M probes a second, baseline ${baseline}M')
+const [one, baseline, each] = best.map((seconds) => (probes.length / seconds / 1e6).toFixed(1));
+console.log(sql(`SELECT bench.line('Node.js, ' || label, ${best[1] / Math.min(best[0], best[2])}, '>= 2',
+    'millions of probes a second: ${one} one by one, ${each} in a batch, baseline ${baseline}')
   FROM bench.inputs('{${type}}', '{${count}}')`));

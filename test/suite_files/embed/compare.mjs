@@ -10,7 +10,10 @@ const forms = {
   integer: [String, BigInt, (key) => (Number.isSafeInteger(Number(key)) ? Number(key) : ` ${key} `)],
   uuid: [String, (key) => ` {${key.toUpperCase()}}\n`, (key) => key.replaceAll('-', ''),
     (key) => fromHex(`\\x${key.replaceAll('-', '')}`), String],
+  inet: [String, (key) => ` ${key.toUpperCase().replace(/^([\d.]+)\/32$|\/128$/, '$1')} `,
+    (key) => (/^[\d.]+\/32$/.test(key) ? Uint8Array.from(key.slice(0, -3).split('.')) : key)],
   bytea: [fromHex],
+  '(integer, text, uuid, inet)': [(key) => key, ([integer, ...rest]) => [integer && BigInt(integer), ...rest]],
 };
 
 // Takes the output of cases.sql, and returns a line for each filter.
@@ -21,7 +24,8 @@ export async function compare(openFilter, cases, where) {
     for (const { kind, layers, bytes, answers } of filters) {
       const filter = await openFilter(fromHex(bytes));
       const same = filter.kind === kind && filter.keyType === type && answers.includes('0') && answers.includes('1') &&
-        written.map((key) => Number(filter.mightContain(key))).join('') === answers;
+        [written.map(filter.mightContain), filter.mightContainEach(written), filter.mightContainEach(type === 'bytea' ? written : keys)]
+          .every((found) => found.map(Number).join('') === answers);
       lines.push(`${same ? 'ok' : 'not ok'} - ${where} answers as SQL does for ${keys.length} ${type} keys: ${kind}, layers: ${layers}`);
     }
   }

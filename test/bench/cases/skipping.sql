@@ -84,5 +84,8 @@ FROM timings own JOIN timings other USING (parts), unnest('{absent,absent prepar
 WHERE own.name = 'bloomfilter' AND other.name <> own.name
 GROUP BY parts, i, how, other.name, own.seconds ORDER BY parts, i, other.name;
 
+SELECT bench.line('1000 partitions, share of the btree''s size', own.bytes / btree.bytes, '<= 0.25', NULL)
+FROM timings own JOIN timings btree USING (parts) WHERE parts = 1000 AND own.name = 'bloomfilter' AND btree.name = 'btree';
+
 SELECT DISTINCT ON (parts, name) format('%s partitions, size of %s: %s', parts, name, pg_size_pretty(bytes))
 FROM timings WHERE bytes > 0 ORDER BY parts, name, seconds[1];

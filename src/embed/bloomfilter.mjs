@@ -6,7 +6,8 @@ const HEADER_BYTES = 16;
 const WRONG_KEY_TYPE = -1;
 const FIRST_KEY_BUFFER = 4096;
 const BATCH = 1024;
-const LONGEST_BATCH = 1 << 20;
+const LONGEST_IN_BATCH = 64;
+const BATCH_BYTES = BATCH * (2 + LONGEST_IN_BATCH);
 
 // As BfFieldForm in bloomfilter.h.
 const NULL_FIELD = 0;
@@ -103,17 +104,19 @@ class Instance {
     });
   }
 
-  // Copying one long string costs far less than many short ones.  Null if the keys must go one by one.
-  probeStrings(keys) {
-    let units = 0;
-    for (let i = 0; i < keys.length; i++) {
-      if (typeof keys[i] !== 'string') return null;
-      units += keys[i].length + 1;
+  // Copying one long string costs far less than many short ones.  Null unless all are short, and ASCII.
+  probeStrings(keys, first, count) {
+    if (this.key.length < BATCH_BYTES) this.resizeKey(BATCH_BYTES);
+    const lengths = this.keyWords;
+    for (let i = 0; i < count; i++) {
+      const key = keys[first + i];
+      if (typeof key !== 'string' || key.length > LONGEST_IN_BATCH) return null;
+      lengths.setUint16(2 * i, key.length, true);
     }
-    if (units > LONGEST_BATCH) return null;
-    if (3 * units + 8 > this.key.length) this.resizeKey(4 * units + 8);
-    const answers = this.wasm.bf_wasm_strings(encoder.encodeInto(keys.join('\0'), this.key).written, keys.length);
-    return answers === 0 ? null : this.view(answers, keys.length);
+    const all = keys.slice(first, first + count).join('');
+    const { read, written } = encoder.encodeInto(all, this.key.subarray(2 * BATCH));
+    const answers = read === all.length && written === read ? this.wasm.bf_wasm_strings(count) : 0;
+    return answers === 0 ? null : this.view(answers, count);
   }
 }
 
@@ -174,9 +177,10 @@ export async function openFilter(bytes, module) {
     if (!Array.isArray(keys)) keys = Array.from(keys);
     const answers = new Array(keys.length);
     for (let first = 0; first < keys.length; first += BATCH) {
-      const batch = keys.slice(first, first + BATCH);
-      const found = isRow ? null : instance.probeStrings(batch);
-      for (let i = 0; i < batch.length; i++) answers[first + i] = found !== null ? found[i] !== 0 : mightContain(batch[i]);
+      const count = Math.min(keys.length - first, BATCH);
+      const found = isRow ? null : instance.probeStrings(keys, first, count);
+      if (found !== null) for (let i = 0; i < count; i++) answers[first + i] = found[i] !== 0;
+      else for (let i = first; i < first + count; i++) answers[i] = mightContain(keys[i]);
     }
     return answers;
   }

@@ -4,7 +4,6 @@
  */
 #include "embed/bloomfilter.h"
 
-#include "core/exchange/printed.h"
 #include "core/format.h"
 
 #include <stdlib.h>
@@ -15,20 +14,6 @@ static BfView *view;
 static uint8_t *key;
 static BfField fields[BF_BATCH];
 static uint8_t answers[BF_BATCH];
-
-/* A word at a time, since the C library's way takes longer than hashing a short key. */
-static uint8_t *
-find_zero(uint8_t *at)
-{
-	for (;; at += 8)
-	{
-		uint64_t word = bf_load(at, 8);
-		uint64_t zeros = (word - BF_EACH_BYTE(1)) & ~word & BF_EACH_BYTE(0x80);
-
-		if (zeros != 0)
-			return at + __builtin_ctzll(zeros) / 8;
-	}
-}
 
 /* The module exports what is visible. */
 #pragma GCC visibility push(default)
@@ -99,27 +84,22 @@ bf_wasm_row(size_t count)
 }
 
 /*
- * It holds at most BF_BATCH strings, with a zero between each two.  Returns the
- * answers, or NULL if a string has a zero of its own or is of the wrong type.
+ * It holds the lengths of BF_BATCH strings, in two bytes each, and then the first
+ * `count` of those strings.  Returns the answers, or NULL if a string is of the wrong
+ * type.
  */
 const uint8_t *
-bf_wasm_strings(size_t length, size_t count)
+bf_wasm_strings(size_t count)
 {
-	uint8_t *at = key;
-	uint8_t *end = key + length;
+	const uint8_t *at = key + BF_BATCH * sizeof(uint16_t);
 
-	/* The buffer has room for a word after the strings. */
-	*end = 0;
 	for (size_t i = 0; i < count; i++)
 	{
-		uint8_t *zero = find_zero(at);
-
-		fields[i] = (BfField){BF_STRING_FIELD, 0, at, (size_t) (zero - at)};
-		at = zero + 1;
+		fields[i] = (BfField){BF_STRING_FIELD, 0, at,
+							  bf_load(key + i * sizeof(uint16_t), sizeof(uint16_t))};
+		at += fields[i].length;
 	}
-	return at == end + 1 && bf_view_keys(view, fields, count, answers) == count
-			   ? answers
-			   : NULL;
+	return bf_view_keys(view, fields, count, answers) == count ? answers : NULL;
 }
 
 BfAnswer

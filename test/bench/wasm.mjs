@@ -17,7 +17,7 @@ const probes = keysOf(`bench.probes('${type}', ${count})`, 100000);
 const loops = [
   () => { let found = 0; for (const key of probes) found += ours.mightContain(key); return found; },
   () => { let found = 0; for (const key of probes) found += theirs.test(key); return found; },
-  () => ours.mightContainEach(probes).reduce((found, answer) => found + answer, 0),
+  () => { let found = 0; for (const answer of ours.mightContainEach(probes)) if (answer) found++; return found; },
 ];
 const best = loops.map(() => Infinity);
 for (let round = 0; round < 20; round++) {

@@ -13,7 +13,7 @@ export interface BloomFilter {
   /** False if the key is certainly absent. Throws a TypeError if it is not of the filter's type. */
   mightContain(key: Key): boolean;
 
-  /** The same for each key, and faster for strings. */
+  /** The same for each key. */
   mightContainEach(keys: Iterable<Key>): boolean[];
 }
 

@@ -33,6 +33,9 @@ for (const key of [7, null, undefined, new Uint8Array(1)])
   await refuses(() => texts.mightContain(key), /must be a string/, `${key} as text`);
 check(texts.mightContainEach(new Set(['bob\0alice', 'alice', '', `alice${' '.repeat(1 << 21)}`])).join() === 'false,true,true,true' &&
   texts.mightContainEach(['alice\0bob', 'alice']).join() === 'false,true', 'a batch may have long keys, and keys with a zero');
+check(texts.mightContainEach(['\ud83d', '\ude00', 'alice']).join() === 'true,true,true', 'and halves of a surrogate pair in a row');
+const longest = Array.from({ length: 2500 }, (_, i) => (i % 3 ? 'alice' : 'bob').padEnd(64));
+check(texts.mightContainEach(longest).every((answer, i) => answer === (i % 3 > 0)), 'and short ASCII keys, which are copied together');
 await refuses(() => texts.mightContainEach(['alice', 7]), /must be a string/, 'a batch with a number');
 await refuses(() => texts.mightContainEach('alice'), /not a string/, 'one key for many');
 

@@ -194,21 +194,22 @@ contains(PyObject *self, PyObject *key)
 static bool
 answer_all(const Filter *filter, PyObject *keys, PyObject *answers)
 {
-	Py_ssize_t most = BATCH_FIELDS / (Py_ssize_t) bf_view_field_count(filter->view);
+	size_t most = BATCH_FIELDS / bf_view_field_count(filter->view);
+	size_t total = (size_t) PyTuple_Size(keys);
 
-	for (Py_ssize_t first = 0; first < PyTuple_Size(keys); first += most)
+	for (size_t first = 0; first < total; first += most)
 	{
-		Py_ssize_t count = Py_MIN(PyTuple_Size(keys) - first, most);
 		PyObject *batch[BATCH_FIELDS];
 		uint8_t found[BATCH_FIELDS];
+		size_t count = 0;
 
-		for (Py_ssize_t i = 0; i < count; i++)
-			batch[i] = PyTuple_GetItem(keys, first + i);
-		if (PyErr_CheckSignals() < 0 ||
-			!probe_batch(filter, batch, (size_t) count, found))
+		for (; count < most && first + count < total; count++)
+			batch[count] = PyTuple_GetItem(keys, (Py_ssize_t) (first + count));
+		if (PyErr_CheckSignals() < 0 || !probe_batch(filter, batch, count, found))
 			return false;
-		for (Py_ssize_t i = 0; i < count; i++)
-			PyList_SetItem(answers, first + i, PyBool_FromLong(found[i]));
+		for (size_t i = 0; i < count; i++)
+			PyList_SetItem(answers, (Py_ssize_t) (first + i),
+						   PyBool_FromLong(found[i]));
 	}
 	return true;
 }

@@ -324,7 +324,7 @@ BfHashedKey
 bf_hash_ahead(BfAsker *asker)
 {
 	Lookup *lookup = linitial(linitial(asker->terms));
-	Datum values[INDEX_MAX_KEYS];
+	Datum values[INDEX_MAX_KEYS] = {0};
 	BfHashedKey key = {0};
 
 	if (unlikely(lookup->filter == NULL))

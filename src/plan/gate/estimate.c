@@ -13,17 +13,14 @@
 #include "plan/gate/estimate.h"
 #include "plan/gate/key_safety.h"
 #include "plan/gate/question.h"
+#include "plan/statistics.h"
 
-#include "access/htup_details.h"
-#include "catalog/pg_class.h"
-#include "catalog/pg_statistic.h"
 #include "nodes/nodeFuncs.h"
 #include "optimizer/pathnode.h"
 #include "parser/parsetree.h"
 #include "utils/array.h"
 #include "utils/lsyscache.h"
 #include "utils/snapmgr.h"
-#include "utils/syscache.h"
 
 /* A gate that opens after all its probes adds at most this share to its scan. */
 #define MOST_OVERHEAD 0.15
@@ -110,44 +107,19 @@ count_siblings(PlannerInfo *root, const RelOptInfo *table)
 		table = parent_of(root, table);
 		if (table->part_scheme != NULL)
 			count *= Max(bms_num_members(table->live_parts), 1);
-		else if (table->rtekind == RTE_RELATION)
-			count *=
-				list_length(root->append_rel_list); /* too many, if there are two */
+		else if (table->rtekind == RTE_RELATION) /* as if no other table had children */
+			count *= list_length(root->append_rel_list);
 	}
 	return count;
 }
 
-static double
-rows_in_catalog(Oid table)
-{
-	HeapTuple class = SearchSysCache1(RELOID, ObjectIdGetDatum(table));
-	double rows;
-
-	if (!HeapTupleIsValid(class))
-		elog(ERROR, "cache lookup failed for relation %u", table);
-	rows = ((Form_pg_class) GETSTRUCT(class))->reltuples;
-	ReleaseSysCache(class);
-	return rows;
-}
-
-/*
- * 0 if the column has no statistics.  `rows` is negative if the catalog must tell it.
- */
+/* 0 if the column has no statistics. */
 static double
 distinct_values(Oid table, AttrNumber column, bool with_children, double rows)
 {
-	HeapTuple statistics =
-		SearchSysCache3(STATRELATTINH, ObjectIdGetDatum(table), Int16GetDatum(column),
-						BoolGetDatum(with_children));
-	double distinct;
+	double distinct = bf_distinct_values(table, column, with_children);
 
-	if (!HeapTupleIsValid(statistics))
-		return 0;
-	distinct = ((Form_pg_statistic) GETSTRUCT(statistics))->stadistinct;
-	ReleaseSysCache(statistics);
-	if (distinct < 0)
-		distinct *= -(rows >= 0 ? rows : rows_in_catalog(table));
-	return Max(distinct, 0);
+	return distinct < 0 ? -distinct * rows : distinct;
 }
 
 /*
@@ -158,6 +130,7 @@ static double
 distinct_in_all(PlannerInfo *root, const RelOptInfo *table, AttrNumber column)
 {
 	const RelOptInfo *top = table;
+	Oid id;
 
 	while (top->reloptkind == RELOPT_OTHER_MEMBER_REL && column > 0 &&
 		   parent_of(root, top)->part_scheme != NULL)
@@ -167,7 +140,8 @@ distinct_in_all(PlannerInfo *root, const RelOptInfo *table, AttrNumber column)
 	}
 	if (top == table || column <= 0)
 		return 0;
-	return distinct_values(planner_rt_fetch(top->relid, root)->relid, column, true, -1);
+	id = planner_rt_fetch(top->relid, root)->relid;
+	return distinct_values(id, column, true, bf_table_rows(id));
 }
 
 static List *

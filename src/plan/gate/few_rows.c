@@ -211,12 +211,8 @@ static Plan *
 create_plan(PlannerInfo *root, RelOptInfo *small, CustomPath *path, List *columns,
 			List *conditions, List *children)
 {
-	CustomScan *plan =
-		bf_plan_above(linitial(children), columns, &bf_join_keys_methods);
-
-	plan->custom_exprs = linitial(path->custom_private);
-	plan->custom_private = lsecond(path->custom_private);
-	return &plan->scan.plan;
+	return (Plan *) bf_plan_above(path, linitial(children), columns,
+								  &bf_join_keys_methods);
 }
 
 static void

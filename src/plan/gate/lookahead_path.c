@@ -58,12 +58,8 @@ static Plan *
 create_plan(PlannerInfo *root, RelOptInfo *outer, CustomPath *path, List *columns,
 			List *conditions, List *children)
 {
-	CustomScan *plan =
-		bf_plan_above(linitial(children), columns, &bf_lookahead_methods);
-
-	plan->custom_exprs = linitial(path->custom_private);
-	plan->custom_private = lsecond(path->custom_private);
-	return &plan->scan.plan;
+	return (Plan *) bf_plan_above(path, linitial(children), columns,
+								  &bf_lookahead_methods);
 }
 
 void

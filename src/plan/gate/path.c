@@ -38,13 +38,16 @@ bf_path_above(Path *child, const CustomPathMethods *methods)
 }
 
 CustomScan *
-bf_plan_above(Plan *child, List *columns, const CustomScanMethods *methods)
+bf_plan_above(const CustomPath *path, Plan *child, List *columns,
+			  const CustomScanMethods *methods)
 {
 	CustomScan *plan = makeNode(CustomScan);
 
 	plan->scan.plan.targetlist = columns;
 	plan->scan.plan.lefttree = child;
 	plan->custom_scan_tlist = copyObject(child->targetlist);
+	plan->custom_exprs = linitial(path->custom_private);
+	plan->custom_private = lsecond(path->custom_private);
 	plan->methods = methods;
 	return plan;
 }
@@ -74,14 +77,13 @@ static Plan *
 create_plan(PlannerInfo *root, RelOptInfo *table, CustomPath *path, List *columns,
 			List *conditions, List *children)
 {
-	CustomScan *plan = bf_plan_above(linitial(children), columns, &bf_gate_methods);
+	CustomScan *plan =
+		bf_plan_above(path, linitial(children), columns, &bf_gate_methods);
 
 	hide_columns_like_keys(plan->custom_scan_tlist);
 	plan->flags = path->flags;
 	if (ExecSupportsBackwardScan(linitial(children)))
 		plan->flags |= CUSTOMPATH_SUPPORT_BACKWARD_SCAN;
-	plan->custom_exprs = linitial(path->custom_private);
-	plan->custom_private = lsecond(path->custom_private);
 	return &plan->scan.plan;
 }
 

@@ -26,8 +26,8 @@ extern bool bf_is_gate_path(const Path *path);
 /* A path with the rows and the costs of its one child. */
 extern CustomPath *bf_path_above(Path *child, const CustomPathMethods *methods);
 
-/* The plan of such a path. */
-extern CustomScan *bf_plan_above(Plan *child, List *columns,
+/* The plan of such a path, whose custom_private is its expressions and its numbers. */
+extern CustomScan *bf_plan_above(const CustomPath *path, Plan *child, List *columns,
 								 const CustomScanMethods *methods);
 
 #endif

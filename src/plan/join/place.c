@@ -11,6 +11,7 @@
 #include "plan/join/place.h"
 #include "plan/join/relay.h"
 #include "plan/join/tree.h"
+#include "plan/statistics.h"
 
 #include "miscadmin.h"
 #include "nodes/nodeFuncs.h"
@@ -265,8 +266,8 @@ bf_distinct_keys(const BfPlaces *found)
 
 		foreach(column, place->columns)
 		{
-			double distinct =
-				bf_distinct_values(place->table, bf_plain_column(lfirst(column)));
+			double distinct = bf_distinct_values(
+				place->table, bf_plain_column(lfirst(column)), false);
 
 			common = Max(common, distinct);
 			of_table = Max(of_table, -distinct * place->table_rows);

@@ -8,16 +8,12 @@
 #include "plan/join/statement.h"
 #include "plan/join/tree.h"
 
-#include "access/htup_details.h"
 #include "access/table.h"
-#include "catalog/pg_class.h"
-#include "catalog/pg_statistic.h"
 #include "nodes/pathnodes.h"
 #include "parser/parsetree.h"
 #include "utils/rel.h"
 #include "utils/lsyscache.h"
 #include "utils/rls.h"
-#include "utils/syscache.h"
 
 /* A view that a statement changes has become its table, and only its entry is left. */
 static bool
@@ -81,57 +77,4 @@ bf_scanned_table(const BfStatement *statement, const Plan *plan)
 		return rt_fetch(((const Scan *) plan)->scanrelid, statement->plan->rtable)
 			->relid;
 	return InvalidOid;
-}
-
-double
-bf_table_rows(Oid table)
-{
-	HeapTuple row = SearchSysCache1(RELOID, ObjectIdGetDatum(table));
-	double rows;
-
-	if (!HeapTupleIsValid(row))
-		elog(ERROR, "cache lookup failed for relation %u", table);
-	rows = ((Form_pg_class) GETSTRUCT(row))->reltuples;
-	ReleaseSysCache(row);
-	return Max(rows, 0);
-}
-
-static HeapTuple
-find_statistics(Oid table, AttrNumber column)
-{
-	return SearchSysCache3(STATRELATTINH, ObjectIdGetDatum(table),
-						   Int16GetDatum(column), BoolGetDatum(false));
-}
-
-double
-bf_distinct_values(Oid table, AttrNumber column)
-{
-	HeapTuple row = find_statistics(table, column);
-	double distinct;
-
-	if (!HeapTupleIsValid(row))
-		return 0;
-	distinct = ((Form_pg_statistic) GETSTRUCT(row))->stadistinct;
-	ReleaseSysCache(row);
-	return distinct;
-}
-
-double
-bf_share_of_common_values(Oid table, AttrNumber column, double values)
-{
-	HeapTuple row = find_statistics(table, column);
-	AttStatsSlot common;
-	double share = 0;
-
-	if (!HeapTupleIsValid(row))
-		return 0;
-	get_attstatsslot(&common, row, STATISTIC_KIND_MCV, InvalidOid,
-					 ATTSTATSSLOT_NUMBERS);
-	for (int i = 0; i < common.nnumbers && i < values; i++)
-		share += common.numbers[i];
-	if (common.nnumbers > 0 && values > common.nnumbers)
-		share += (values - common.nnumbers) * common.numbers[common.nnumbers - 1];
-	free_attstatsslot(&common);
-	ReleaseSysCache(row);
-	return share;
 }

@@ -34,16 +34,4 @@ bf_new_node_id(BfStatement *statement)
 /* The table of a scan node, or InvalidOid if the node reads none by itself. */
 extern Oid bf_scanned_table(const BfStatement *statement, const Plan *plan);
 
-/* From the statistics.  These give 0 if there are none. */
-extern double bf_table_rows(Oid table);
-
-/* A share of the table's rows is negative, as in pg_statistic. */
-extern double bf_distinct_values(Oid table, AttrNumber column);
-
-/*
- * The share of rows that so many values have, if all are as common as the statistics
- * allow.
- */
-extern double bf_share_of_common_values(Oid table, AttrNumber column, double values);
-
 #endif

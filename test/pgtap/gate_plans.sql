@@ -1,5 +1,5 @@
 -- Gates in each place that a plan can have one.
-SELECT plan(57);
+SELECT plan(58);
 \ir gate_compare.psql
 \set nested 'enable_hashjoin=off enable_mergejoin=off '
 \set merged 'enable_hashjoin=off enable_nestloop=off '
@@ -93,6 +93,7 @@ SELECT gates_agree('a lookahead, ' || kind, 'Nested Loop > Bloom Lookahead, clos
     ('in a join', 'SELECT * FROM asking w JOIN keyed k ON k.a = w.a AND w.id > 0', 'join_collapse_limit=1'),
     ('in a left join', 'SELECT * FROM asking w LEFT JOIN keyed k USING (a)', ''),
     ('under NOT EXISTS', 'SELECT * FROM asking w WHERE NOT EXISTS (SELECT FROM keyed k WHERE k.a = w.a)', ''),
+    ('planned by GEQO', 'SELECT * FROM asking w LEFT JOIN keyed k USING (a)', 'geqo_threshold=2'),
     ('in workers', 'SELECT * FROM asking w LEFT JOIN keyed k USING (a)', :'parallel'),
     ('of a function', 'SELECT * FROM generate_series(1, 500) w (a) LEFT JOIN keyed k USING (a)', ''),
     ('stopped early and run again',

@@ -54,10 +54,21 @@ is_one_key_of_row(PlannerInfo *root, List *question, const Path *outer)
 	return true;
 }
 
+/*
+ * Only now is the slot taken, since most paths are thrown away, and under GEQO their
+ * memory too.  The server makes a loop's outer plan first, so the gate's plan is still
+ * to come.
+ */
 static Plan *
 create_plan(PlannerInfo *root, RelOptInfo *outer, CustomPath *path, List *columns,
 			List *conditions, List *children)
 {
+	CustomPath *gate = lthird(path->custom_private);
+	BfGateSettings settings = bf_unpack_gate_settings(lsecond(gate->custom_private));
+
+	settings.lookahead_slot = assign_special_exec_param(root);
+	lsecond(gate->custom_private) = bf_pack_gate_settings(settings);
+	lsecond(path->custom_private) = list_make1_int(settings.lookahead_slot);
 	return (Plan *) bf_plan_above(path, linitial(children), columns,
 								  &bf_lookahead_methods);
 }
@@ -69,7 +80,6 @@ bf_consider_lookahead(PlannerInfo *root, JoinPath *loop)
 											  .PlanCustomPath = create_plan};
 	Path *outer = loop->outerjoinpath;
 	CustomPath *gate = (CustomPath *) loop->innerjoinpath;
-	BfGateSettings settings;
 	CustomPath *path;
 
 	if (!bf_is_gate_path(&gate->path) ||
@@ -79,12 +89,7 @@ bf_consider_lookahead(PlannerInfo *root, JoinPath *loop)
 		!can_read_ahead(outer) ||
 		!is_one_key_of_row(root, linitial(gate->custom_private), outer))
 		return;
-	settings = bf_unpack_gate_settings(lsecond(gate->custom_private));
-	settings.lookahead_slot = assign_special_exec_param(root);
-	lsecond(gate->custom_private) = bf_pack_gate_settings(settings);
-
 	path = bf_path_above(outer, &methods);
-	path->custom_private = list_make2(linitial(gate->custom_private),
-									  list_make1_int(settings.lookahead_slot));
+	path->custom_private = list_make3(linitial(gate->custom_private), NIL, gate);
 	loop->outerjoinpath = &path->path;
 }

@@ -12,13 +12,13 @@
 #include "plan/gate/question.h"
 #include "plan/node.h"
 
+#include "access/genam.h"
 #include "access/parallel.h"
 #include "access/relscan.h"
 #include "executor/executor.h"
 #include "miscadmin.h"
 #include "optimizer/clauses.h"
 #include "storage/bufmgr.h"
-#include "storage/lmgr.h"
 #include "utils/rel.h"
 
 bool bf_enable_skipping = true;
@@ -31,11 +31,19 @@ typedef enum Position
 	CLOSED
 } Position;
 
+typedef struct User
+{
+	Oid id;
+	int security_context;
+} User;
+
 typedef struct Gate
 {
 	CustomScanState base;
 	BfGateSettings settings;
-	int flags; /* for setting up the scan */
+	int flags;           /* for setting up the scan */
+	User starter;        /* of the query */
+	Relation scan_index; /* held for a scan that is set up later, or NULL */
 	Position position;
 	bool stays_open;
 	BfAsker *asker;        /* NULL until the first question */
@@ -68,16 +76,33 @@ table_of(const Gate *gate)
 	return ExecOpenScanRelation(estate, table_number(gate), estate->es_top_eflags);
 }
 
+/*
+ * The right to call a function is checked when its expression is set up, and a cursor
+ * may have passed to another user by then.  Returns the user so far, whom an error also
+ * brings back.
+ */
+static User
+become(User user)
+{
+	User before;
+
+	GetUserIdAndSecContext(&before.id, &before.security_context);
+	SetUserIdAndSecContext(user.id, user.security_context);
+	return before;
+}
+
 static pg_noinline void
 prepare_to_ask(Gate *gate)
 {
 	PlanState *state = &gate->base.ss.ps;
 	MemoryContext caller = MemoryContextSwitchTo(state->state->es_query_cxt);
+	User user = become(gate->starter);
 
 	if (gate->settings.spares_empty && RelationGetNumberOfBlocks(table_of(gate)) == 0)
 		gate->stays_open = true;
 	else
 		gate->asker = bf_begin_asking(question_of(gate), state->ps_ExprContext);
+	become(user);
 	MemoryContextSwitchTo(caller);
 }
 
@@ -167,8 +192,16 @@ set_up_scan(Gate *gate)
 {
 	PlanState *state = &gate->base.ss.ps;
 	MemoryContext caller = MemoryContextSwitchTo(state->state->es_query_cxt);
+	User user = become(gate->starter);
 	PlanState *child = ExecInitNode(outerPlan(state->plan), state->state, gate->flags);
 
+	/*
+	 * The scan has missed our rescans.  Its subqueries must hear of them, since another
+	 * partition's scan may have run the same plans with older parameters.
+	 */
+	if (gate->scan_is_stale && child->subPlan != NIL)
+		UpdateChangedParamSet(child, child->plan->allParam);
+	become(user);
 	MemoryContextSwitchTo(caller);
 	outerPlanState(state) = child;
 	while (IsA(child, ResultState))
@@ -189,6 +222,7 @@ begin(CustomScanState *node, EState *estate, int flags)
 	gate->settings =
 		bf_unpack_gate_settings(((CustomScan *) state->plan)->custom_private);
 	gate->flags = flags;
+	GetUserIdAndSecContext(&gate->starter.id, &gate->starter.security_context);
 	gate->credit = choose_credit(gate, estate);
 	gate->stays_open = !bf_enable_skipping || estate->es_epq_active != NULL ||
 					   estate->es_snapshot == NULL ||
@@ -198,11 +232,13 @@ begin(CustomScanState *node, EState *estate, int flags)
 
 	/*
 	 * Without the lock, a standby could replay a REINDEX that lacks rows which we see.
+	 * Unless the index is open, our own session could drop it under a cursor.
 	 */
 	if (!defers_setup)
 		set_up_scan(gate);
 	else if (OidIsValid(index))
-		LockRelationOid(index, exec_rt_fetch(table_number(gate), estate)->rellockmode);
+		gate->scan_index =
+			index_open(index, exec_rt_fetch(table_number(gate), estate)->rellockmode);
 
 	if (state->ps_ProjInfo == NULL)
 	{
@@ -344,6 +380,8 @@ end(CustomScanState *node)
 	if (gate->asker != NULL)
 		bf_end_asking(gate->asker);
 	bf_end_relay(node);
+	if (gate->scan_index != NULL)
+		index_close(gate->scan_index, NoLock);
 }
 
 static Node *

@@ -1,7 +1,6 @@
 /*
  * statistics.h
- *		What the catalogs say of a table and its columns.  All give 0 if they say
- *nothing.
+ *		What the catalogs say of a table and its columns, or 0 if they say nothing.
  */
 #ifndef BF_STATISTICS_H
 #define BF_STATISTICS_H

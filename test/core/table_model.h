@@ -1,7 +1,7 @@
 /*
  * table_model.h
  *		A filter table in memory, with its rows stored as bytes in the order of their
- *ids.
+ *		ids.
  */
 #ifndef BF_TABLE_MODEL_H
 #define BF_TABLE_MODEL_H

@@ -1,7 +1,7 @@
 /*
  * table_test.c
  *		The rows of filter tables: no key is missed, and the rate is kept, through
- *growth and expiry.
+ *		growth and expiry.
  */
 #include "table_model.h"
 

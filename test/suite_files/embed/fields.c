@@ -1,7 +1,7 @@
 /*
  * fields.c
  *		Reads a filter of 10.0.0.0/8 and 10.0.0.1, and prints what the C interface
- *answers.
+ *		answers.
  */
 #include "../../../src/embed/bloomfilter.h"
 

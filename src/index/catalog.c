@@ -7,6 +7,8 @@
 #include "index/catalog.h"
 
 #include "access/htup_details.h"
+#include "access/table.h"
+#include "access/tableam.h"
 #include "catalog/pg_class.h"
 #include "commands/defrem.h"
 #include "utils/syscache.h"
@@ -23,6 +25,16 @@ bf_is_index_of(Oid relation, const char *method)
 	is_of_method = ((Form_pg_class) GETSTRUCT(tuple))->relam == method_id;
 	ReleaseSysCache(tuple);
 	return is_of_method;
+}
+
+bool
+bf_is_heap(Oid table)
+{
+	Relation opened = table_open(table, NoLock);
+	bool is_heap = opened->rd_tableam == GetHeapamTableAmRoutine();
+
+	table_close(opened, NoLock);
+	return is_heap;
 }
 
 bool

@@ -20,16 +20,6 @@
 
 #define NARROW_BYTES 80 /* on average */
 
-bool
-bf_is_heap(Oid table)
-{
-	Relation opened = table_open(table, NoLock);
-	bool is_heap = opened->rd_tableam == GetHeapamTableAmRoutine();
-
-	table_close(opened, NoLock);
-	return is_heap;
-}
-
 void
 bf_start_page_rows(BfPageRows *rows, TableScanDesc scan)
 {

@@ -57,9 +57,6 @@ typedef struct BfPageRows
 	HeapTupleData stored; /* what a slot points to */
 } BfPageRows;
 
-/* Whether the table is one that can be read in this way. */
-extern bool bf_is_heap(Oid table);
-
 /* Call after beginning or restarting the scan. */
 extern void bf_start_page_rows(BfPageRows *rows, TableScanDesc scan);
 

@@ -11,6 +11,7 @@
 
 #include <math.h>
 
+#include "index/catalog.h"
 #include "index/filter/condition.h"
 #include "index/filter/generation.h"
 #include "index/filter/index.h"
@@ -19,8 +20,6 @@
 #include "index/filter/table_sample.h"
 #include "index/rebuild.h"
 
-#include "access/table.h"
-#include "access/tableam.h"
 #include "access/xact.h"
 #include "miscadmin.h"
 
@@ -37,11 +36,7 @@
 static bool
 gets_upkeep(Relation index)
 {
-	Relation table = table_open(index->rd_index->indrelid, NoLock);
-	bool is_heap = table->rd_tableam == GetHeapamTableAmRoutine();
-
-	table_close(table, NoLock);
-	return is_heap && index->rd_index->indisvalid;
+	return bf_is_heap(index->rd_index->indrelid) && index->rd_index->indisvalid;
 }
 
 static void

@@ -7,6 +7,7 @@
  */
 #include "postgres.h"
 
+#include "index/catalog.h"
 #include "plan/batch/call.h"
 #include "plan/batch/scan.h"
 #include "plan/harmless.h"

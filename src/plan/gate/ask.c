@@ -38,8 +38,7 @@ typedef struct Key
 
 	/* The values for the present question. */
 	BfJoinValues values;
-	Datum single;
-	Datum array;
+	Datum single; /* or the array that has them */
 } Key;
 
 typedef struct Lookup
@@ -203,8 +202,8 @@ work_out_key(Key *key, ExprContext *context, const BfJoinValues *join_keys)
 	{
 		AnyArrayType *array = DatumGetAnyArrayP(key->single);
 
-		key->array =
-			VARATT_IS_EXPANDED_HEADER(array) ? key->single : PointerGetDatum(array);
+		if (!VARATT_IS_EXPANDED_HEADER(array))
+			key->single = PointerGetDatum(array);
 		key->values.count = ArrayGetNItems(AARR_NDIM(array), AARR_DIMS(array));
 	}
 }
@@ -213,7 +212,7 @@ static void
 take_array_apart(Key *key)
 {
 	ArrayIterator elements =
-		array_create_iterator(DatumGetArrayTypeP(key->array), 0, NULL);
+		array_create_iterator(DatumGetArrayTypeP(key->single), 0, NULL);
 	Datum element;
 	bool isnull;
 

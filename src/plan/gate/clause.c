@@ -11,6 +11,7 @@
 #include "plan/gate/clause.h"
 #include "plan/gate/key_safety.h"
 #include "plan/harmless.h"
+#include "plan/node.h"
 
 #include "access/stratnum.h"
 #include "access/table.h"
@@ -61,7 +62,7 @@ bf_usable_filters(PlannerInfo *root, RelOptInfo *table)
 			(index->indpred == NIL || index->predOK))
 			filters = lappend(filters, index);
 	}
-	if (filters == NIL || IS_DUMMY_REL(table))
+	if (filters == NIL || IS_DUMMY_REL(table) || bf_has_current_of(table))
 		return NIL;
 
 	/* A parent's own rows come up again as one of its children. */

@@ -17,7 +17,6 @@
 #include "plan/gate/question.h"
 #include "plan/gate/read_ahead.h"
 #include "plan/gate/table.h"
-#include "plan/node.h"
 
 #include "nodes/nodeFuncs.h"
 #include "optimizer/appendinfo.h"
@@ -100,8 +99,7 @@ gate_table(SmallSide *small, RelOptInfo *table, List *clauses)
 	BfGateRequest request = {.scales_rows = true};
 	ListCell *cell;
 
-	if (search.filters == NIL || bf_has_current_of(table) ||
-		bf_is_gate_path(table->cheapest_total_path) ||
+	if (search.filters == NIL || bf_is_gate_path(table->cheapest_total_path) ||
 		small->relation->rows > bf_probes_worth(table->cheapest_total_path->total_cost))
 		return false;
 	foreach(cell, bf_find_question(&search,

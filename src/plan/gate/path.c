@@ -140,16 +140,14 @@ static BfGateSettings
 choose_settings(PlannerInfo *root, const Path *scan, List *question, int join_keys_slot)
 {
 	bool is_index_scan = IsA(scan, IndexPath) || IsA(scan, BitmapHeapPath);
-	bool is_risky = has_risky_key((Node *) question, root);
-	bool may_drift = contain_mutable_functions((Node *) question);
 
-	return (BfGateSettings){.most_probes = bf_probes_worth(scan->total_cost),
-							.join_keys_slot = join_keys_slot,
-							.may_turn_off =
-								scan->total_cost < NEGLIGIBLE_FROM * BF_PROBE_COST,
-							.lookahead_slot = -1,
-							.keys_may_drift = may_drift,
-							.spares_empty = is_risky && !is_index_scan};
+	return (BfGateSettings){
+		.most_probes = bf_probes_worth(scan->total_cost),
+		.join_keys_slot = join_keys_slot,
+		.may_turn_off = scan->total_cost < NEGLIGIBLE_FROM * BF_PROBE_COST,
+		.lookahead_slot = -1,
+		.keys_may_drift = contain_mutable_functions((Node *) question),
+		.spares_empty = !is_index_scan && has_risky_key((Node *) question, root)};
 }
 
 /*

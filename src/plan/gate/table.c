@@ -8,7 +8,6 @@
 #include "plan/gate/key_safety.h"
 #include "plan/gate/lookahead.h"
 #include "plan/gate/table.h"
-#include "plan/node.h"
 
 #include "optimizer/cost.h"
 #include "optimizer/pathnode.h"
@@ -178,7 +177,7 @@ bf_gate_table(PlannerInfo *root, RelOptInfo *table)
 	Path *gather;
 	ListCell *cell;
 
-	if (search.filters == NIL || bf_has_current_of(table))
+	if (search.filters == NIL)
 		return;
 	search.most_lookups = bf_probes_worth(greatest_cost(table->pathlist));
 	request = make_request(&search, table->baserestrictinfo);
@@ -236,8 +235,7 @@ bf_gate_nested_loops(PlannerInfo *root, RelOptInfo *join, RelOptInfo *inner)
 	BfClauseSearch search = {root, inner};
 
 	if (inner->reloptkind != RELOPT_BASEREL ||
-		(search.filters = bf_usable_filters(root, inner)) == NIL ||
-		bf_has_current_of(inner))
+		(search.filters = bf_usable_filters(root, inner)) == NIL)
 		return;
 	gate_inner_sides(&search, join->pathlist);
 	gate_inner_sides(&search, join->partial_pathlist);

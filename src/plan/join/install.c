@@ -4,6 +4,7 @@
  */
 #include "postgres.h"
 
+#include "index/catalog.h"
 #include "plan/batch/scan.h"
 #include "plan/join/buckets.h"
 #include "plan/join/install.h"

@@ -4,6 +4,7 @@
  */
 #include "postgres.h"
 
+#include "index/catalog.h"
 #include "pg/compat.h"
 #include "plan/batch/scan.h"
 #include "plan/gate/gate.h"
